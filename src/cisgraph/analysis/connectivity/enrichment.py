@@ -1,0 +1,160 @@
+"""The test of one trait in one network."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cisgraph.analysis.connectivity.curve import Grid
+from cisgraph.analysis.connectivity.kernels import Doubles, Orders
+from cisgraph.analysis.connectivity.nulls import MatchedNull, Null, PublishedNull
+from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.wiring import Wiring
+from cisgraph.errors import InputError
+from cisgraph.threads import ordered_map
+
+FEWEST_GENES = 50
+FIRST_LOOK = 256
+ENOUGH_EXCEEDANCES = 50  # p is then known to about a seventh of itself
+LARGEST_BATCH = 1024
+BAND_DRAWS = 4096  # the draws whose curves give the null's median and band
+# Sparse networks give top sets with no path between any two genes. A floor, as a share of the
+# mean over all pairs, keeps their logarithm finite and clear of rounding error.
+FLOOR = 1e-3
+
+
+class Untestable(InputError):
+    """This trait and network leave nothing to test."""
+
+
+@dataclass(frozen=True)
+class Enrichment:
+    """`auc`, `z` and `p` each hold the whole curve's value, then the top part's."""
+
+    genes: int
+    draws: int
+    auc: Doubles
+    z: Doubles
+    p: Doubles
+    curve: dict[str, Doubles]
+
+
+def draw_limit(tissues: int) -> int:
+    """Enough draws for the smallest p, alone among the tissues, to reach a q of 0.01."""
+    return max(10_000, 100 * tissues)
+
+
+def looks(limit: int) -> Iterator[range]:
+    """The draws between one look at p and the next; each look doubles their number."""
+    start, stop = 0, FIRST_LOOK
+    while start < limit:
+        yield range(start, min(stop, limit))
+        start, stop = stop, 2 * stop
+
+
+class Ranking:
+    """A trait's ranked genes in one network: the observed curve, and null curves on demand."""
+
+    def __init__(self, wiring: Wiring, scores: Doubles, options: Options) -> None:
+        scored = ~np.isnan(scores)
+        scores = scores[scored]
+        self.genes = len(scores)
+        if self.genes < FEWEST_GENES:
+            raise Untestable(
+                f"{self.genes} genes have a score, coordinates and a node, "
+                f"and the test needs {FEWEST_GENES}"
+            )
+        if scores.min() == scores.max():
+            raise Untestable("all genes have the same score")
+        centrality = wiring.centrality(scored)
+        self._floor = FLOOR * centrality.mean()
+        if self._floor < 1e-12:
+            raise Untestable("no short path joins any two of the ranked genes that lie apart")
+
+        # Genome order must not break ties: the null would read it as a streak.
+        shuffled = np.random.default_rng([options.seed, 0]).permutation(self.genes)
+        ranking = shuffled[np.argsort(-scores[shuffled], kind="stable")]
+        self.grid = Grid(scores[ranking], options.top_fraction)
+        depth = int(self.grid.points[-1])
+        self._wiring = wiring
+        self._rows = np.flatnonzero(scored).astype(np.uint16)
+        self.observed: Doubles = self._curves(ranking[None, :depth].astype(np.uint16))[0]
+
+        self._null: Null
+        if options.null == "published":
+            self._null = PublishedNull(centrality, ranking, depth, options.seed)
+        else:
+            genes = wiring.genes[scored]
+            lengths = (genes["end"] - genes["start"]).to_numpy()
+            chromosomes = pd.factorize(genes["chromosome"])[0]
+            self._null = MatchedNull(centrality, lengths, chromosomes, ranking, depth, options.seed)
+
+    def _curves(self, positions: Orders) -> Doubles:
+        curves = self._wiring.curves(self._rows.take(positions), self.grid.points)
+        return np.maximum(curves, self._floor)
+
+    def null_curves(self, draws: range, threads: int) -> Iterator[Doubles]:
+        size = min(LARGEST_BATCH, -(-len(draws) // threads))
+        return ordered_map(
+            lambda first: self._curves(self._null.draw(first, min(size, draws.stop - first))),
+            draws[::size],
+            threads,
+        )
+
+
+def _quantiles(curves: Doubles, shares: list[float]) -> Doubles:
+    """Quantiles at each point, among the curves that have a pair there."""
+    ordered = np.sort(curves.T, axis=1)
+    last = np.maximum((~np.isnan(ordered)).sum(axis=1) - 1, 0)
+    places = np.round(np.outer(shares, last)).astype(np.intp)
+    quantiles: Doubles = ordered[np.arange(len(ordered)), places]
+    return quantiles
+
+
+def measure_enrichment(
+    wiring: Wiring, scores: Doubles, options: Options, limit: int, threads: int = 1
+) -> Enrichment:
+    """Test scores (higher is stronger; one for each of the wiring's genes, or NaN).
+
+    Unless the options fix their number, draws stop once enough of them reach the observed
+    statistic (Besag and Clifford 1991), or at `limit`.
+    """
+    ranking = Ranking(wiring, scores, options)
+    band_curves: list[Doubles] = []
+    null_areas: list[Doubles] = []
+    exceedances = np.zeros(2)
+    for draws in looks(options.permutations or limit):
+        batches = ranking.null_curves(draws, threads)
+        if draws.stop <= BAND_DRAWS:
+            band_curves.append(np.concatenate(list(batches)))
+            batches = iter(band_curves[-1:])
+        if draws.start == 0:
+            # The median shifts every area alike, so a rough one serves for z and p.
+            (rough_median,) = _quantiles(band_curves[0], [0.5])
+            (observed,) = ranking.grid.areas(ranking.observed[None], rough_median)
+        areas = np.concatenate([ranking.grid.areas(batch, rough_median) for batch in batches])
+        null_areas.append(areas)
+        exceedances += (areas >= observed - 1e-6).sum(axis=0)  # rounding must not split a tie
+        if options.permutations is None and exceedances.min() >= ENOUGH_EXCEEDANCES:
+            break
+
+    null = np.concatenate(null_areas)
+    spread = null.std(axis=0, ddof=1)
+    low, median, high = _quantiles(np.concatenate(band_curves), [0.025, 0.5, 0.975])
+    by_point = {
+        "genes": ranking.grid.points.astype(np.float64),
+        "observed": ranking.observed,
+        "median": median,
+        "low": low,
+        "high": high,
+    }
+    return Enrichment(
+        genes=ranking.genes,
+        draws=len(null),
+        auc=ranking.grid.areas(ranking.observed[None], median)[0],
+        z=np.divide(observed - null.mean(axis=0), spread, out=np.zeros(2), where=spread > 1e-6),
+        p=(1 + exceedances) / (1 + len(null)),
+        curve={"k": ranking.grid.sizes.astype(np.float64)}
+        | {name: values[ranking.grid.point_of_size] for name, values in by_point.items()},
+    )

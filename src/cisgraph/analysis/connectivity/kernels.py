@@ -1,0 +1,223 @@
+"""The random-walk kernel K = (I + D^-1/2 W D^-1/2)^4, in two forms that answer the same questions.
+
+Both hold K only among the genes that can be ranked. An *order* lists the top genes of one
+ranking, and a *point* is a number of top genes.
+"""
+
+from math import isqrt
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from cisgraph.analysis.compiled import compiled
+from cisgraph.analysis.lanes import LANES, add_row, new_sum, squared_length, store_row, zero_blocks
+from cisgraph.network import Indices, Network
+from cisgraph.threads import ordered_map
+
+Matrix: TypeAlias = "sparse.csr_array[np.float64, tuple[int, int]]"
+Orders = NDArray[np.uint16]
+Singles = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+
+STEPS = 4
+GENES_PER_SLAB = 4096
+
+
+class Kernel(Protocol):
+    def entries(self, rows: Indices, columns: Indices) -> Singles:
+        """K[rows[i], columns[i]], for different genes."""
+
+    def sums_to(self, chosen: NDArray[np.bool_]) -> Doubles:
+        """Each gene's sum of K to the chosen genes other than itself."""
+
+    def pair_sums(self, orders: Orders, points: Indices) -> Doubles:
+        """For each order and point, the sum of K over the pairs among that many top genes."""
+
+
+def normalised_adjacency(network: Network) -> Matrix:
+    """D^-1/2 W D^-1/2, where W has each pair's higher weight and no self-loops."""
+    weights = sparse.csr_array(network.matrix.maximum(network.matrix.T))
+    rows = np.repeat(np.arange(weights.shape[0], dtype=np.int32), np.diff(weights.indptr))
+    weights.data[rows == weights.indices] = 0
+    degrees = weights.sum(axis=1)
+    scale = 1 / np.sqrt(np.where(degrees > 0, degrees, 1))
+    weights.data *= scale[rows] * scale[weights.indices]
+    return weights
+
+
+class FactoredKernel:
+    """K as dot products of one short row per gene, for genes that regulate nothing.
+
+    With A the regulator-regulator block and B the regulator-other block of the normalised
+    weights, K between different non-regulators is B'MB, where M = 6I + 4A + A² + BB'.
+    """
+
+    def __init__(self, adjacency: Matrix, is_regulator: NDArray[np.bool_], nodes: Indices) -> None:
+        to_regulators = adjacency[np.flatnonzero(is_regulator)].T.tocsr().astype(np.float32)
+        among = to_regulators[np.flatnonzero(is_regulator)].toarray().astype(np.float64)
+        middle = 6 * np.eye(len(among)) + 4 * among + among @ among.T
+        others = np.flatnonzero(~is_regulator)
+        for start in range(0, len(others), GENES_PER_SLAB):
+            slab = to_regulators[others[start : start + GENES_PER_SLAB]].toarray()
+            middle += slab.T @ slab
+
+        count = -(-len(among) // LANES)
+        root = np.zeros((len(among), count * LANES), np.float32)
+        root[:, : len(among)] = np.linalg.cholesky(middle)
+        ranked = _SparseRows(to_regulators[nodes])
+        self._blocks = zero_blocks(count, len(nodes))
+        for block, columns in zip(self._blocks, np.hsplit(root, count), strict=True):
+            ranked.multiply(np.ascontiguousarray(columns), block)
+        self._to_self = np.einsum("bgl,bgl->bg", self._blocks, self._blocks).sum(0, np.float64)
+
+    def entries(self, rows: Indices, columns: Indices) -> Singles:
+        return _dot_products(self._blocks, rows, columns)
+
+    def sums_to(self, chosen: NDArray[np.bool_]) -> Doubles:
+        totals = chosen.astype(np.float32) @ self._blocks
+        sums: Doubles = (self._blocks @ totals[:, :, None]).sum(0, np.float64)[:, 0]
+        return sums - self._to_self * chosen
+
+    def pair_sums(self, orders: Orders, points: Indices) -> Doubles:
+        return _factored_pair_sums(self._blocks, self._to_self, orders, points)
+
+
+class DenseKernel:
+    """K itself, in single precision, for any network."""
+
+    def __init__(self, adjacency: Matrix, nodes: Indices, threads: int) -> None:
+        self._size = adjacency.shape[0]
+        self._step = _SparseRows(adjacency + sparse.eye_array(self._size, format="csr"))
+        self._nodes = nodes
+        self._matrix = np.empty((len(nodes), len(nodes)), np.float32)
+        list(ordered_map(self._fill_rows, range(0, len(nodes), LANES), threads))
+        np.fill_diagonal(self._matrix, 0)
+
+    def _walk(self, blocks: Singles) -> Singles:
+        """K times the first of two blocks; the second is scratch space."""
+        for step in range(STEPS):
+            self._step.multiply(blocks[step % 2], blocks[1 - step % 2])
+        walked: Singles = blocks[STEPS % 2]
+        return walked
+
+    def _fill_rows(self, start: int) -> None:
+        nodes = self._nodes[start : start + LANES]
+        blocks = zero_blocks(2, self._size)
+        blocks[0, nodes, np.arange(len(nodes))] = 1
+        self._matrix[start : start + LANES] = self._walk(blocks)[self._nodes, : len(nodes)].T
+
+    def entries(self, rows: Indices, columns: Indices) -> Singles:
+        return self._matrix[rows, columns]
+
+    def sums_to(self, chosen: NDArray[np.bool_]) -> Doubles:
+        return (self._matrix @ chosen.astype(np.float32)).astype(np.float64)
+
+    def pair_sums(self, orders: Orders, points: Indices) -> Doubles:
+        # Looking up all pairs costs length² / 2. Cutting an order into stretches divides that by
+        # their number, at the price of one walk per cut for the pairs between stretches.
+        length = orders.shape[1]
+        stretches = max(1, isqrt(2 * length**2 // (self._step.size + 16 * self._size)))
+        stretch = -(-length // stretches)
+        to_earlier = _sums_within_stretches(self._matrix, orders, stretch)
+        blocks = zero_blocks(2, self._size)
+        for first in range(0, len(orders), LANES):
+            nodes = self._nodes[orders[first : first + LANES]]
+            lanes = np.arange(len(nodes))[:, None]
+            for cut in range(stretch, length, stretch):
+                blocks[0] = 0
+                blocks[0, nodes[:, :cut], lanes] = 1
+                after = slice(cut, cut + stretch)
+                to_earlier[first : first + LANES, after] += self._walk(blocks)[nodes[:, after], lanes]
+        between_points = np.add.reduceat(to_earlier, np.r_[0, points[:-1]], 1, np.float64)
+        return np.cumsum(between_points, axis=1)
+
+
+class _SparseRows:
+    """A sparse matrix in the types that the compiled product takes."""
+
+    def __init__(self, matrix: "sparse.csr_array[Any, tuple[int, int]]") -> None:
+        self.size = matrix.nnz
+        self._starts = matrix.indptr.astype(np.uint64)
+        self._columns = matrix.indices.astype(np.uint32)
+        self._weights = matrix.data.astype(np.float32)
+
+    def multiply(self, block: Singles, product: Singles) -> None:
+        _multiply(self._starts, self._columns, self._weights, block, product)
+
+
+@compiled
+def _multiply(
+    starts: Indices, columns: Indices, weights: Singles, block: Singles, product: Singles
+) -> None:
+    for row in range(len(starts) - 1):
+        total = new_sum()
+        for entry in range(starts[row], starts[row + 1]):
+            add_row(total, block, columns[entry], weights[entry])
+        store_row(total, product, row)
+
+
+@compiled
+def _dot_products(blocks: Singles, rows: Indices, columns: Indices) -> Singles:
+    products = np.zeros(len(rows), np.float32)
+    for block in blocks:
+        for pair in range(len(rows)):
+            product = np.float32(0)
+            for lane in range(LANES):
+                product += block[rows[pair], lane] * block[columns[pair], lane]
+            products[pair] += product
+    return products
+
+
+@compiled
+def _factored_pair_sums(
+    blocks: Singles, to_self: Doubles, orders: Orders, points: Indices
+) -> Doubles:
+    """The sum over pairs of u_i · u_j is (|Σ u_i|² - Σ |u_i|²) / 2."""
+    sums = np.zeros((len(orders), len(points)))
+    for block in blocks:
+        for draw, order in enumerate(orders):
+            total = new_sum()
+            start = np.uint64(0)  # unsigned, which spares numba's check for a negative index
+            for point in range(len(points)):
+                stop = np.uint64(points[point])
+                for rank in range(start, stop):
+                    add_row(total, block, order[rank], 1.0)
+                sums[draw, point] += squared_length(total)
+                start = stop
+    for draw, order in enumerate(orders):
+        own = 0.0
+        for point in range(len(points)):
+            for rank in range(points[point - 1] if point else 0, points[point]):
+                own += to_self[order[rank]]
+            sums[draw, point] = (sums[draw, point] - own) / 2
+    return sums
+
+
+@compiled
+def _sums_within_stretches(matrix: Singles, orders: Orders, stretch: int) -> Singles:
+    """Each ranked gene's sum of K to the genes before it in its stretch of the order."""
+    ranks = np.zeros((len(matrix), len(orders)), np.uint16)
+    for draw, order in enumerate(orders):
+        for rank, gene in enumerate(order):
+            ranks[gene, draw] = rank
+    sums = np.zeros(orders.shape, np.float32)
+    # Gene by gene, so that one row of K stays in cache while it serves every draw.
+    for gene, row in enumerate(matrix):
+        for draw in range(len(orders)):
+            rank = ranks[gene, draw]
+            if rank == 0:
+                continue
+            earlier = orders[draw, rank - rank % stretch : rank]
+            # Four sums, so that no addition waits for the one before.
+            a = b = c = d = np.float32(0)
+            for four in range(len(earlier) // 4):
+                a += row[earlier[4 * four]]
+                b += row[earlier[4 * four + 1]]
+                c += row[earlier[4 * four + 2]]
+                d += row[earlier[4 * four + 3]]
+            for other in earlier[len(earlier) // 4 * 4 :]:
+                a += row[other]
+            sums[draw, rank] = a + b + c + d
+    return sums

@@ -1,0 +1,73 @@
+"""Pairs of genes that lie close on a chromosome. LD ties their scores, so they are ignored."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cisgraph.analysis.compiled import compiled
+from cisgraph.analysis.connectivity.kernels import Doubles, Kernel, Orders, Singles
+from cisgraph.network import Indices
+
+CHROMOSOME_SPACING = 2**40  # puts all chromosomes on one axis, out of each other's reach
+
+
+class Neighbours:
+    """With genes in genome order, a gene's later neighbours are the run that follows it."""
+
+    def __init__(self, genes: pd.DataFrame, distance: int, kernel: Kernel) -> None:
+        shift = pd.factorize(genes["chromosome"])[0] * CHROMOSOME_SPACING
+        index = np.arange(len(genes))
+        starts, ends = genes["start"].to_numpy() + shift, genes["end"].to_numpy() + shift
+        self._run_ends = np.maximum(np.searchsorted(starts, ends + distance), index + 1)
+        lengths = self._run_ends - index - 1
+        # The pair (i, j) is stored at offsets[i] + j.
+        self._offsets = np.cumsum(lengths) - lengths - index - 1
+        self._first = np.repeat(index, lengths)
+        self._second = np.arange(lengths.sum()) - self._offsets[self._first]
+        self._values = kernel.entries(self._first.astype(np.uint16), self._second.astype(np.uint16))
+
+    def sums_to(self, chosen: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:
+        """Each chosen gene's sum of K to its chosen neighbours, and their number."""
+        kept = chosen[self._first] & chosen[self._second]
+        ends = np.r_[self._first[kept], self._second[kept]]
+        sums = np.bincount(ends, np.tile(self._values[kept], 2), len(chosen))
+        counts = np.bincount(ends, minlength=len(chosen))
+        return sums.astype(np.float64), counts.astype(np.float64)
+
+    def pair_sums(self, orders: Orders, points: Indices) -> tuple[Doubles, Doubles]:
+        """For each order and point, the sum of K over neighbouring pairs, and their number."""
+        joins_at = np.searchsorted(points, np.arange(orders.shape[1]), side="right")
+        sums, counts = _sums_by_point(
+            self._run_ends, self._offsets, self._values, orders, joins_at.astype(np.uint16)
+        )
+        return np.cumsum(sums, axis=1), np.cumsum(counts, axis=1)
+
+
+@compiled
+def _sums_by_point(
+    run_ends: Indices, offsets: Indices, values: Singles, orders: Orders, joins_at: Orders
+) -> tuple[Doubles, Doubles]:
+    absent = np.iinfo(np.uint16).max
+    sums = np.zeros((len(orders), joins_at[-1] + 1))
+    counts = np.zeros_like(sums)
+    point_of = np.empty(len(run_ends), np.uint16)
+    top = np.empty(orders.shape[1] + 1, np.uint16)
+    for draw, order in enumerate(orders):
+        point_of[:] = absent
+        for rank, gene in enumerate(order):
+            point_of[gene] = joins_at[rank]
+        found = 0
+        for gene in range(len(point_of)):  # the top genes in genome order, without a branch
+            top[found] = gene
+            found += point_of[gene] != absent
+        top[found] = absent  # lies beyond every run, and so ends the scan below
+        for position in range(found):
+            gene = top[position]
+            following = np.uint64(position + 1)
+            while top[following] < run_ends[gene]:
+                other = top[following]
+                point = max(point_of[gene], point_of[other])
+                sums[draw, point] += values[np.uint64(offsets[gene] + other)]
+                counts[draw, point] += 1
+                following += np.uint64(1)
+    return sums, counts
