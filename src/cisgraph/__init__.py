@@ -1,0 +1,49 @@
+"""cisgraph: from GWAS results to the tissues behind a trait, on Neo4j."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from cisgraph.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from cisgraph.analysis.connectivity.result import Connectivity
+    from cisgraph.errors import CisgraphError, GraphError, InputError, ServerError, UnknownName
+    from cisgraph.knowledge_base import KnowledgeBase
+    from cisgraph.network import Network
+    from cisgraph.report.connectivity import plot_curves, plot_ranking
+    from cisgraph.workflows.file_connectivity import connectivity
+
+__all__ = [
+    "CisgraphError",
+    "Connectivity",
+    "GraphError",
+    "InputError",
+    "KnowledgeBase",
+    "Network",
+    "ServerError",
+    "UnknownName",
+    "connectivity",
+    "plot_curves",
+    "plot_ranking",
+]
+
+# Imported on first use, so that light commands do not wait for pandas, numba or matplotlib.
+_MODULES = {
+    "analysis.connectivity.result": ["Connectivity"],
+    "errors": ["CisgraphError", "GraphError", "InputError", "ServerError", "UnknownName"],
+    "knowledge_base": ["KnowledgeBase"],
+    "network": ["Network"],
+    "report.connectivity": ["plot_curves", "plot_ranking"],
+    "workflows.file_connectivity": ["connectivity"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"cisgraph.{module}"), name)
+    raise AttributeError(f"module 'cisgraph' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

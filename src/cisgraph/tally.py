@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from cisgraph.progress import log
+
 EXAMPLES_SHOWN = 3
 
 
@@ -24,5 +26,8 @@ class Tally:
             more = ", ..." if len(set(listed)) > EXAMPLES_SHOWN else ""
             self.note(f"{reason}: {len(listed):,} ({shown}{more})")
 
-    def under(self, heading: str) -> str:
-        return "\n  ".join([heading, *self.lines])
+    def log(self, heading: str = "") -> None:
+        if heading:
+            log.info("\n  ".join([heading, *self.lines]))
+        elif self.lines:
+            log.info("\n".join(self.lines))

@@ -68,7 +68,7 @@ class Ranking:
         if scores.min() == scores.max():
             raise Untestable("all genes have the same score")
         centrality = wiring.centrality(scored)
-        self._floor = FLOOR * centrality.mean()
+        self._floor = FLOOR * float(centrality.mean())
         if self._floor < 1e-12:
             raise Untestable("no short path joins any two of the ranked genes that lie apart")
 
@@ -92,7 +92,7 @@ class Ranking:
 
     def _curves(self, positions: Orders) -> Doubles:
         curves = self._wiring.curves(self._rows.take(positions), self.grid.points)
-        return np.maximum(curves, self._floor)
+        return np.maximum(curves, self._floor, out=curves)
 
     def null_curves(self, draws: range, threads: int) -> Iterator[Doubles]:
         size = min(LARGEST_BATCH, -(-len(draws) // threads))

@@ -41,7 +41,7 @@ def normalised_adjacency(network: Network) -> Matrix:
     weights = sparse.csr_array(network.matrix.maximum(network.matrix.T))
     rows = np.repeat(np.arange(weights.shape[0], dtype=np.int32), np.diff(weights.indptr))
     weights.data[rows == weights.indices] = 0
-    degrees = weights.sum(axis=1)
+    degrees: Doubles = weights.sum(axis=1)
     scale = 1 / np.sqrt(np.where(degrees > 0, degrees, 1))
     weights.data *= scale[rows] * scale[weights.indices]
     return weights
@@ -78,7 +78,8 @@ class FactoredKernel:
     def sums_to(self, chosen: NDArray[np.bool_]) -> Doubles:
         totals = chosen.astype(np.float32) @ self._blocks
         sums: Doubles = (self._blocks @ totals[:, :, None]).sum(0, np.float64)[:, 0]
-        return sums - self._to_self * chosen
+        sums -= self._to_self * chosen
+        return sums
 
     def pair_sums(self, orders: Orders, points: Indices) -> Doubles:
         return _factored_pair_sums(self._blocks, self._to_self, orders, points)
@@ -129,7 +130,9 @@ class DenseKernel:
                 blocks[0] = 0
                 blocks[0, nodes[:, :cut], lanes] = 1
                 after = slice(cut, cut + stretch)
-                to_earlier[first : first + LANES, after] += self._walk(blocks)[nodes[:, after], lanes]
+                to_earlier[first : first + LANES, after] += self._walk(blocks)[
+                    nodes[:, after], lanes
+                ]
         between_points = np.add.reduceat(to_earlier, np.r_[0, points[:-1]], 1, np.float64)
         return np.cumsum(between_points, axis=1)
 

@@ -20,7 +20,7 @@ from cisgraph.analysis.connectivity.wiring import Selection, Wiring, rankable_ge
 from cisgraph.analysis.fdr import benjamini_hochberg
 from cisgraph.errors import InputError
 from cisgraph.network import Network
-from cisgraph.progress import bar, log
+from cisgraph.progress import bar
 from cisgraph.tally import Tally
 from cisgraph.threads import available_cores, ordered_map
 
@@ -47,7 +47,10 @@ def rank_tissues(
     threads = threads or available_cores()
     at_once = min(threads, len(networks), MOST_NETWORKS_AT_ONCE)
     rankable = rankable_genes(genes, options).reset_index(drop=True)
-    aligned = {trait: values.reindex(rankable["symbol"]).to_numpy() for trait, values in scores.items()}
+    aligned = {
+        trait: values.reindex(rankable["symbol"]).to_numpy(np.float64)
+        for trait, values in scores.items()
+    }
     limit = draw_limit(len(networks))
     large_kernel, abandoned = Lock(), Event()
     tfs_ranked: list[str] = []
@@ -70,7 +73,7 @@ def rank_tissues(
             def test_trait(trait: str) -> Enrichment | Untestable:
                 if abandoned.is_set():
                     return Untestable("the run was abandoned")
-                values = aligned[trait][wiring.genes.index]
+                values = np.asarray(aligned[trait][wiring.genes.index], np.float64)
                 try:
                     return measure_enrichment(
                         wiring, values, options, limit, share // traits_at_once
@@ -93,7 +96,7 @@ def rank_tissues(
     tally.names("networks that are mostly TFs, where TFs are ranked too", tfs_ranked)
     result = _tabulate(outcomes, list(scores), tally)
     heading = f"Tested {len(scores):,} trait(s) in {len(networks):,} tissue(s), {options.null} null"
-    log.info(tally.under(heading))
+    tally.log(heading)
     return result
 
 

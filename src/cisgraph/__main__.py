@@ -1,0 +1,3 @@
+from cisgraph.cli.main import run
+
+run()

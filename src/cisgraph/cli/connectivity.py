@@ -1,0 +1,127 @@
+"""`cisgraph connectivity`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from cisgraph.analysis.connectivity.options import NULLS, Options
+from cisgraph.cli.options import (
+    PATH,
+    OutputFile,
+    example,
+    knowledge_base,
+    names_option,
+    network_options,
+    prints_table,
+    score_options,
+    show,
+)
+from cisgraph.progress import log
+
+FILES = ("scores", "network", "genes")
+FILE_OPTIONS = (
+    *FILES,
+    "names",
+    "match",
+    "directed",
+    "target_first",
+    "weighted",
+    "gene_column",
+    "p_column",
+    "p_scale",
+)
+
+
+@click.command(
+    epilog=example(
+        "connectivity --trait asthma --plots plots/",
+        "connectivity --scores scores.tsv --network networks/ --genes genes.bed",
+    ),
+    context_settings={"show_default": True},
+)
+@click.option(
+    "--trait", metavar="NAME", multiple=True, help="A stored trait; by default all. Repeatable."
+)
+@click.option(
+    "--tissue", metavar="NAME", multiple=True, help="A stored tissue; by default all. Repeatable."
+)
+@click.option(
+    "--null",
+    type=click.Choice(NULLS),
+    default=Options.null,
+    help="The published null ignores gene length and streaks.",
+)
+@click.option(
+    "--permutations",
+    metavar="N",
+    type=int,
+    help="Fix the number of draws, which is otherwise adaptive.",
+)
+@click.option(
+    "--exclude", type=PATH, multiple=True, help="A list of further genes to leave out. Repeatable."
+)
+@click.option("--keep-mhc", is_flag=True, help="Rank the genes of the MHC too.")
+@click.option("--keep-tfs", is_flag=True, help="Rank the network's TFs too.")
+@click.option("--keep-xy", is_flag=True, help="Rank the genes of X and Y too.")
+@click.option(
+    "--top-fraction",
+    default=Options.top_fraction,
+    help="The share of genes at which the curve ends.",
+)
+@click.option(
+    "--neighbour-distance",
+    metavar="BASES",
+    default=Options.neighbour_distance,
+    help="Ignore pairs of genes closer than this.",
+)
+@click.option(
+    "--seed", metavar="N", default=Options.seed, help="The same seed gives the same result."
+)
+@click.option("--threads", metavar="N", type=click.IntRange(1), help="By default all cores.")
+@click.option("--curves", type=OutputFile(), help="Write the curves to this file.")
+@click.option(
+    "--plots",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write each trait's plots of ranking and curves to this folder.",
+)
+@click.option("--scores", type=PATH, multiple=True, help="From files: gene scores. Repeatable.")
+@click.option("--network", type=PATH, multiple=True, help="From files: edge lists. Repeatable.")
+@click.option("--genes", type=PATH, help="From files: gene coordinates.")
+@names_option
+@network_options
+@score_options
+@prints_table
+def connectivity(
+    trait: tuple[str, ...],
+    tissue: tuple[str, ...],
+    curves: Path | None,
+    plots: Path | None,
+    **settings: Any,
+) -> Any:
+    """Rank tissues by how closely a trait's top genes are wired together.
+
+    From the graph, results are stored and replace the trait's earlier ones. With --scores,
+    --network and --genes it works on files, needs no server and stores nothing.
+    """
+    context = click.get_current_context()
+    files = {name: settings.pop(name) for name in FILE_OPTIONS}
+    if any(context.get_parameter_source(name) is ParameterSource.COMMANDLINE for name in files):
+        if trait or tissue or not all(files[name] for name in FILES):
+            raise click.UsageError(
+                "to work on files, give all of --scores, --network and --genes, and neither "
+                "--trait nor --tissue; to work on the graph, give no option about files"
+            )
+        from cisgraph.workflows.file_connectivity import connectivity as from_files
+
+        result = from_files(**files, **settings)
+    else:
+        result = knowledge_base().connectivity(trait or None, tissue or None, **settings)
+    if curves:
+        show(result.curves, curves)
+    if plots:
+        from cisgraph.report.connectivity import save_plots
+
+        log.info(f"Wrote {len(save_plots(result, plots))} plots to {plots}")
+    return result.table

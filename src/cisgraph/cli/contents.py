@@ -1,0 +1,106 @@
+"""`cisgraph list`, `remove`, `export` and `cypher`: what the graph holds."""
+
+import json
+from typing import Any
+
+import click
+
+from cisgraph.cli.options import example, knowledge_base, place_options, prints_table
+
+
+@click.group("list")
+@place_options
+def list_() -> None:
+    """Show what the graph holds."""
+
+
+@list_.command(epilog=example("list tissues"))
+@prints_table
+def tissues() -> Any:
+    """The networks, with their edges and relationship type."""
+    return knowledge_base().list_tissues()
+
+
+@list_.command(epilog=example("list traits"))
+@prints_table
+def traits() -> Any:
+    """The traits, with their scored genes and tested tissues."""
+    return knowledge_base().list_traits()
+
+
+@list_.command(epilog=example("list runs"))
+@prints_table
+def runs() -> Any:
+    """Every load and analysis, with its parameters and its inputs' checksums."""
+    return knowledge_base().list_runs()
+
+
+@list_.command(epilog=example("list results --trait asthma"))
+@click.option("--trait", metavar="NAME", multiple=True, help="Only this trait. Repeatable.")
+@click.option("--run", metavar="ID", help="This run's table, even if it has been replaced.")
+@prints_table
+def results(trait: tuple[str, ...], run: str | None) -> Any:
+    """The current connectivity results."""
+    if trait and run:
+        raise click.UsageError("give --trait or --run, not both")
+    knowledge = knowledge_base()
+    return knowledge.result(run).table if run else knowledge.list_results(trait or None)
+
+
+@click.command(epilog=example("remove --tissue skin"))
+@click.option("--tissue", metavar="NAME", multiple=True, help="Repeatable.")
+@click.option("--trait", metavar="NAME", multiple=True, help="Repeatable.")
+@prints_table
+def remove(**arguments: Any) -> Any:
+    """Remove tissues or traits, and their results."""
+    return knowledge_base().remove(**arguments)
+
+
+@click.command(epilog=example("export --tissue liver --min-weight 0.5"))
+@click.option("--tissue", metavar="NAME", required=True)
+@click.option(
+    "--gene",
+    "genes",
+    metavar="NAME",
+    multiple=True,
+    help="Only edges among these genes. Repeatable.",
+)
+@click.option("--min-weight", type=float, help="Only edges of at least this weight.")
+@prints_table
+def export(tissue: str, genes: tuple[str, ...], min_weight: float | None) -> Any:
+    """Write a tissue's network as an edge list."""
+    return knowledge_base().export(tissue, genes=genes or None, min_weight=min_weight).edges()
+
+
+def _parameters(
+    _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, Any]:
+    parameters = {}
+    for pair in pairs:
+        name, separator, value = pair.partition("=")
+        try:
+            parameters[name.removesuffix(":")] = json.loads(value) if name.endswith(":") else value
+        except ValueError:
+            separator = ""
+        if not separator:
+            raise click.BadParameter(f"{pair!r} is neither NAME=TEXT nor NAME:=JSON")
+    return parameters
+
+
+@click.command(
+    epilog=example("cypher 'MATCH (g:Gene {symbol: $gene}) RETURN g.start' --param gene=TF1")
+)
+@click.argument("statement")
+@click.option(
+    "--param",
+    "parameters",
+    metavar="NAME=TEXT",
+    multiple=True,
+    callback=_parameters,
+    help="A value for $NAME. Write NAME:=JSON for a number or a list. Repeatable.",
+)
+@click.option("--write", is_flag=True, help="Allow the statement to change the graph.")
+@prints_table
+def cypher(**arguments: Any) -> Any:
+    """Run a Cypher statement, read-only unless --write is given."""
+    return knowledge_base().cypher(**arguments)

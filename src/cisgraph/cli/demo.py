@@ -1,0 +1,29 @@
+"""`cisgraph demo`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cisgraph.cli.options import example, prints_table
+
+
+@click.command(epilog=example("demo"))
+@click.option(
+    "--folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="cisgraph-demo",
+    show_default=True,
+    help="Where the inputs, graph and results go.",
+)
+@click.option("--seed", type=click.IntRange(0, 2**32), default=0, help="Simulates another world.")
+@prints_table
+def demo(folder: Path, seed: int) -> Any:
+    """Simulate tissues and a trait, and find the planted tissue.
+
+    The demo has a graph of its own in its folder: it ignores --home and --uri, and leaves no
+    server running.
+    """
+    from cisgraph.demo.run import run_demo
+
+    return run_demo(folder, seed)

@@ -1,0 +1,63 @@
+"""The `cisgraph` command."""
+
+import gc
+import logging
+import os
+from typing import Any
+
+import click
+
+from cisgraph.cli import connectivity, contents, db, demo, load
+from cisgraph.cli.options import example, place_options
+from cisgraph.errors import CisgraphError
+from cisgraph.version import __version__
+
+
+class PlainErrors(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on this, as `| head` expects
+        except (CisgraphError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("out of memory; try fewer --threads") from error
+
+
+@click.group(
+    "cisgraph",
+    cls=PlainErrors,
+    epilog=example("demo"),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="cisgraph")
+@place_options
+def main() -> None:
+    """From GWAS results to the tissues behind a trait, on Neo4j."""
+
+
+for command in (
+    demo.demo,
+    db.db,
+    load.load,
+    contents.list_,
+    contents.remove,
+    contents.export,
+    contents.cypher,
+    connectivity.connectivity,
+):
+    main.add_command(command)
+
+
+def run() -> None:
+    """The entry point. It tunes the process in ways that a library must not."""
+    # cisgraph spreads its own work over the cores, and idle BLAS threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing pandas and numba makes many lasting objects, which the collector keeps scanning.
+    gc.set_threshold(200_000)
+    logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its errors arrive as exceptions
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -1,0 +1,134 @@
+"""Options that several commands share."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import asdict, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cisgraph.report.tables import FORMATS, columns_of, write_table
+
+if TYPE_CHECKING:
+    from cisgraph.knowledge_base import KnowledgeBase
+
+Command = Callable[..., Any]
+PATH = click.Path(path_type=Path)
+
+
+def combine(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def example(*lines: str) -> str:
+    return "\b\nExample:\n" + "\n".join(f"  cisgraph {line}" for line in lines)
+
+
+def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        context.meta.setdefault("place", {})[option.name] = value
+
+
+def _place_option(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
+    return click.option(name, metavar=metavar, help=text, expose_value=False, callback=_remember)
+
+
+# Accepted both before and after the command's name.
+place_options = combine(
+    _place_option("--home", "FOLDER", "Where the graph and its tables are kept [CISGRAPH_HOME]."),
+    _place_option("--uri", "URI", "Use the Neo4j at this address instead [CISGRAPH_URI]."),
+)
+
+
+def place() -> dict[str, str]:
+    return dict(click.get_current_context().meta.get("place", {}))
+
+
+def knowledge_base() -> "KnowledgeBase":
+    from cisgraph.knowledge_base import KnowledgeBase
+
+    return click.get_current_context().with_resource(KnowledgeBase(**place()))
+
+
+class OutputFile(click.Path):
+    """Checked before the work starts, so that a long run is not lost to a mistyped folder."""
+
+    def __init__(self) -> None:
+        super().__init__(dir_okay=False, writable=True, path_type=Path)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not Path(value).parent.is_dir():
+            self.fail(f"the folder {Path(value).parent} does not exist", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+def show(table: Any, output: Path | None, table_format: str | None = None) -> None:
+    """Print or save a DataFrame, or a dataclass as one row."""
+    if is_dataclass(table) and not isinstance(table, type):
+        columns: Any = {name: [value] for name, value in asdict(table).items()}
+    else:
+        columns = columns_of(table)
+    if output is None or str(output) == "-":
+        write_table(
+            columns, sys.stdout, table_format or ("table" if sys.stdout.isatty() else "tsv")
+        )
+        return
+    from xopen import xopen
+
+    by_suffix = [suffix[1:].lower() for suffix in output.suffixes if suffix[1:].lower() in FORMATS]
+    with xopen(output, "wt", encoding="utf-8", newline="", threads=0) as file:
+        write_table(columns, file, table_format or (by_suffix or ["tsv"])[-1])
+
+
+def prints_table(command: Command) -> Command:
+    """Add the options of place and output, and show the table that the command returns."""
+
+    @wraps(command)
+    def run(output: Path | None, table_format: str | None, **arguments: Any) -> None:
+        if (table := command(**arguments)) is not None:
+            show(table, output, table_format)
+
+    return combine(
+        click.option(
+            "--format",
+            "table_format",
+            type=click.Choice(FORMATS),
+            help="By default a table on a terminal, else TSV.",
+        ),
+        click.option("--output", "-o", type=OutputFile(), help="Write the table to this file."),
+        place_options,
+    )(run)
+
+
+names_option = click.option(
+    "--names",
+    type=PATH,
+    multiple=True,
+    help="A table, such as HGNC's, that resolves old symbols and ids. Repeatable.",
+)
+network_options = combine(
+    click.option(
+        "--match", metavar="PATTERN", help="In folders and archives, only paths with this in them."
+    ),
+    click.option("--directed/--undirected", default=None, help="By default told from the file."),
+    click.option(
+        "--target-first/--tf-first", default=None, help="Which of the two names comes first."
+    ),
+    click.option(
+        "--unweighted", "weighted", flag_value=False, default=True, help="Give every edge weight 1."
+    ),
+)
+score_options = combine(
+    click.option("--gene-column", metavar="COLUMN", help="Heading or number of the genes' column."),
+    click.option("--p-column", metavar="COLUMN", help="Heading or number of the p-values' column."),
+    click.option(
+        "--p-scale", type=click.Choice(["p", "neg-log10"]), help="By default told from the heading."
+    ),
+)

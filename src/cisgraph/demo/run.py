@@ -1,0 +1,51 @@
+"""The demo: the simulated world through the graph to a ranking and its plots."""
+
+import shlex
+from pathlib import Path
+
+import pandas as pd
+
+from cisgraph.demo.simulate import PLANTED, simulate
+from cisgraph.errors import InputError
+from cisgraph.knowledge_base import KnowledgeBase
+from cisgraph.progress import log
+from cisgraph.report.connectivity import save_plots
+from cisgraph.report.tables import columns_of, write_table
+
+TRAIT = "demo"
+MARK = ".cisgraph-demo"
+
+
+def run_demo(folder: Path, seed: int = 0) -> pd.DataFrame:
+    if folder.exists() and any(folder.iterdir()) and not (folder / MARK).exists():
+        raise InputError(f"{folder} holds other files; choose a new folder with --folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / MARK).touch()
+    inputs, home = folder / "inputs", folder / "home"
+    simulate(seed).write(inputs)
+    log.info(
+        f"Simulated a trait whose genes share their TFs in {PLANTED}; the files are in {inputs}"
+    )
+
+    # An empty URI means this home's own server, whatever the environment names.
+    knowledge = KnowledgeBase(home, uri="")
+    try:
+        knowledge.load_genes(inputs / "genes.bed", build="hg19")
+        tissues = knowledge.load_network(inputs / "networks")["tissue"]
+        knowledge.load_scores(inputs / "scores.tsv", trait=TRAIT)
+        result = knowledge.connectivity(TRAIT, tissues, seed=seed)
+    finally:
+        knowledge.stop()
+
+    with (folder / "ranking.tsv").open("w") as file:
+        write_table(columns_of(result.table), file, "tsv")
+    plots = save_plots(result, folder)
+    best = result.table.iloc[0]
+    verdict = "the planted tissue" if best["tissue"] == PLANTED else f"though {PLANTED} was planted"
+    log.info(
+        f"\nFirst is {best['tissue']} (z = {best['z']:.1f}, q = {best['q']:.2g}), {verdict}.\n"
+        f"Look at {' and '.join(map(str, plots))}.\n"
+        "The server is stopped. To see the graph:\n"
+        f"  cisgraph --home {shlex.quote(str(home))} db browser\n"
+    )
+    return result.table

@@ -1,0 +1,164 @@
+"""cisgraph for Python users, with the commands' words and defaults."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+import pandas as pd
+
+from cisgraph.analysis.connectivity.options import Options, Settings
+from cisgraph.analysis.connectivity.result import Connectivity
+from cisgraph.home import Home
+from cisgraph.loader.files.networks import Layout
+from cisgraph.loader.files.scores import ScoreColumns
+from cisgraph.loader.files.sources import PathLike, Paths
+from cisgraph.network import Network
+from cisgraph.queries import catalogue
+from cisgraph.queries.cypher import run_cypher
+from cisgraph.server.managed import Status
+from cisgraph.workflows import contents
+from cisgraph.workflows.connection import Connection
+from cisgraph.workflows.contents import Names
+from cisgraph.workflows.load_genes import load_genes
+from cisgraph.workflows.load_networks import load_networks
+from cisgraph.workflows.load_scores import load_scores
+from cisgraph.workflows.store import Store
+from cisgraph.workflows.stored_connectivity import saved_connectivity, stored_connectivity
+
+
+class KnowledgeBase:
+    """A graph and its home folder.
+
+    Without a `uri`, the home's own Neo4j starts when it is first needed and runs until `stop`.
+    An argument left out comes from CISGRAPH_HOME, CISGRAPH_URI, CISGRAPH_USER, CISGRAPH_PASSWORD
+    or CISGRAPH_DATABASE.
+    """
+
+    def __init__(
+        self,
+        home: PathLike | None = None,
+        *,
+        uri: str | None = None,
+        user: str | None = None,
+        password: str | None = None,
+        database: str | None = None,
+    ) -> None:
+        self._connection = Connection(Home(home), uri, user, password, database)
+        self._store = Store(self._connection)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Drop the connection. The server keeps running."""
+        self._connection.close()
+
+    @property
+    def home(self) -> Path:
+        return self._store.home.path
+
+    def start(self) -> Status:
+        """Start the home's server, or check the one at the URI, and finish interrupted loads."""
+        self._store.for_reading()
+        return self._connection.start()
+
+    def stop(self) -> bool:
+        """Stop the home's server. Returns whether it was running."""
+        return self._connection.stop()
+
+    def status(self) -> Status:
+        """The server's `state`, `uri`, `browser` and `pid`. This starts nothing."""
+        return self._connection.status()
+
+    def browser(self) -> str:
+        """The address of Neo4j Browser on this graph."""
+        self._store.for_reading()
+        return self._connection.browser_url()
+
+    def load_genes(self, path: PathLike, *, build: str, names: Paths = ()) -> pd.DataFrame:
+        """Store gene coordinates, and tables of names that resolve old symbols and ids."""
+        return load_genes(self._store, path, build, names)
+
+    def load_network(
+        self,
+        paths: Paths,
+        *,
+        tissue: str | None = None,
+        match: str | None = None,
+        directed: bool | None = None,
+        target_first: bool | None = None,
+        weighted: bool = True,
+    ) -> pd.DataFrame:
+        """Store edge lists from files, folders or archives, each as a tissue named by its stem.
+
+        `tissue` names a single file otherwise. `match` picks files in folders and archives.
+        """
+        layout = Layout(directed, target_first, weighted)
+        return load_networks(self._store, paths, layout, tissue, match)
+
+    def load_scores(
+        self,
+        paths: Paths,
+        *,
+        trait: str | None = None,
+        gene_column: str | None = None,
+        p_column: str | None = None,
+        p_scale: str | None = None,
+    ) -> pd.DataFrame:
+        """Store gene p-values: one file as `trait`, or each file as a trait named by its stem."""
+        return load_scores(self._store, paths, ScoreColumns(gene_column, p_column, p_scale), trait)
+
+    def list_tissues(self) -> pd.DataFrame:
+        return self._store.for_reading().read(catalogue.tissues)
+
+    def list_traits(self) -> pd.DataFrame:
+        return self._store.for_reading().read(catalogue.traits)
+
+    def list_runs(self) -> pd.DataFrame:
+        return self._store.for_reading().read(catalogue.runs)
+
+    def list_results(self, trait: Names | None = None) -> pd.DataFrame:
+        """The current connectivity results, with their run and whether they are stale."""
+        graph = self._store.for_reading()
+        return graph.read(catalogue.results, list(contents.chosen_traits(graph, trait)))
+
+    def result(self, run: str) -> Connectivity:
+        """The table and curves of a connectivity run, also one that has been replaced."""
+        return saved_connectivity(self._store.home, run)
+
+    def remove(self, *, tissue: Names = (), trait: Names = ()) -> pd.DataFrame:
+        """Remove tissues or traits, and their results."""
+        return contents.remove(self._store, tissue, trait)
+
+    def export(
+        self, tissue: str, *, genes: Names | None = None, min_weight: float | None = None
+    ) -> Network:
+        """A tissue's network: whole, or cut to the edges among `genes` or from `min_weight` up."""
+        return contents.export(self._store.for_reading(), tissue, genes, min_weight)
+
+    def cypher(
+        self, statement: str, parameters: Mapping[str, Any] | None = None, *, write: bool = False
+    ) -> pd.DataFrame:
+        """Run a statement. It may change the graph only with `write`."""
+        graph = self._store.for_reading(tolerate_foreign=True)
+        return run_cypher(graph, statement, parameters or {}, write=write)
+
+    def connectivity(
+        self,
+        trait: Names | None = None,
+        tissue: Names | None = None,
+        *,
+        exclude: Paths = (),
+        threads: int | None = None,
+        **settings: Unpack[Settings],
+    ) -> Connectivity:
+        """Rank tissues for traits (by default all of both), and store the results.
+
+        `exclude` names files of genes to leave out. The settings are `null`, `permutations`,
+        `keep_mhc`, `keep_tfs`, `keep_xy`, `top_fraction`, `neighbour_distance` and `seed`.
+        """
+        options = Options(**settings)
+        return stored_connectivity(self._store, trait, tissue, exclude, options, threads)

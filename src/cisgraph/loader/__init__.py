@@ -1,0 +1,1 @@
+"""Files to checked tables (`files`), and tables to the graph (`graph`)."""

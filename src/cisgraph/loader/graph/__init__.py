@@ -1,0 +1,1 @@
+"""Checked tables, written to the graph."""

@@ -1,0 +1,94 @@
+"""A trait's gene scores and results. Each change here fits one transaction."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from cisgraph.graph import Transaction, change, column
+from cisgraph.loader.files.scores import scores_checksum
+from cisgraph.loader.graph.genes import ensure_nodes
+from cisgraph.loader.graph.ownership import refuse_foreign_links
+from cisgraph.loader.graph.runs import Run
+from cisgraph.queries.catalogue import Properties, tissue_nodes, trait_nodes
+from cisgraph.queries.genes import gene_table
+from cisgraph.schema.model import CONNECTED_IN, OWNER, REMOVING, SCORED_FOR
+
+
+def write_scores(tx: Transaction, trait: str, scores: pd.DataFrame, run: Run) -> int:
+    """Replace the trait's scores. Returns how many the database wrote."""
+    run.record(tx)
+    change(
+        tx,
+        """
+        MERGE (t:Trait {name: $trait}) SET t += $values
+        FOREACH (result IN [(t)-[r:CONNECTED_IN]->() | r] | SET result.stale = true)
+        FOREACH (score IN [(:Gene)-[s:SCORED_FOR]->(t) | s] | DELETE score)
+        """,
+        trait=trait,
+        values={
+            "genes": len(scores),
+            "checksum": scores_checksum(scores),
+            "run": run.id,
+            "made_by": OWNER,
+        },
+    )
+    ids = ensure_nodes(tx, scores["symbol"].tolist())
+    return change(
+        tx,
+        """
+        MATCH (t:Trait {name: $trait})
+        UNWIND $rows AS row
+        MATCH (g) WHERE id(g) = row[0]
+        CREATE (g)-[:SCORED_FOR {p: row[1], neg_log10_p: row[2], given_name: row[3]}]->(t)
+        """,
+        trait=trait,
+        rows=[[ids[symbol], *rest] for symbol, *rest in scores.itertuples(index=False)],
+    ).relationships_created
+
+
+def remove_trait(tx: Transaction, trait: str) -> None:
+    refuse_foreign_links(tx, "Trait", trait, [SCORED_FOR.type, CONNECTED_IN.type])
+    change(tx, "MATCH (t:Trait {name: $trait}) DETACH DELETE t", trait=trait)
+
+
+def input_checksums(
+    genes: Properties | None, traits: Mapping[str, Properties], tissues: Mapping[str, Properties]
+) -> dict[str, str]:
+    return (
+        ({"genes": genes["checksum"]} if genes else {})
+        | {f"trait:{name}": trait["checksum"] for name, trait in traits.items()}
+        | {f"tissue:{name}": tissue["checksum"] for name, tissue in tissues.items()}
+    )
+
+
+def write_connectivity(tx: Transaction, table: pd.DataFrame, run: Run) -> list[str]:
+    """Make these rows their traits' current results. Returns the runs that they replace."""
+    run.record(tx)
+    replaced = column(
+        tx,
+        """
+        MATCH (t:Trait)-[result:CONNECTED_IN]->(:Tissue) WHERE t.name IN $traits
+        WITH result, result.run AS run DELETE result RETURN DISTINCT run
+        """,
+        traits=table["trait"].unique().tolist(),
+    )
+    # Another command may have changed an input while the analysis ran.
+    now = input_checksums(gene_table(tx), trait_nodes(tx), tissue_nodes(tx))
+    changed = {name for name, checksum in run.inputs.items() if now.get(name) != checksum}
+    results = []
+    for values in table.dropna(subset="p").to_dict("records"):
+        trait, tissue = values.pop("trait"), values.pop("tissue")
+        stale = bool(changed & {"genes", f"trait:{trait}", f"tissue:{tissue}"})
+        results.append([trait, tissue, {**values, "stale": stale, "run": run.id}])
+    change(
+        tx,
+        """
+        UNWIND $rows AS row
+        MATCH (trait:Trait {name: row[0]}), (tissue:Tissue {name: row[1]})
+        WHERE tissue.state <> $removing
+        CREATE (trait)-[result:CONNECTED_IN]->(tissue) SET result = row[2]
+        """,
+        rows=results,
+        removing=REMOVING,
+    )
+    return replaced

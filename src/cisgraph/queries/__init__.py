@@ -1,0 +1,1 @@
+"""The graph read back, as DataFrames and scipy matrices."""

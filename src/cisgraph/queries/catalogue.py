@@ -1,0 +1,86 @@
+"""What the graph holds."""
+
+from typing import Any
+
+import pandas as pd
+
+from cisgraph.analysis.connectivity.result import COLUMNS
+from cisgraph.graph import Transaction, column, rows
+
+Properties = dict[str, Any]
+
+
+def frame(tx: Transaction, statement: str, **parameters: Any) -> pd.DataFrame:
+    result = tx.run(statement, parameters)
+    return pd.DataFrame([tuple(record) for record in result], columns=list(result.keys()))
+
+
+def marker(tx: Transaction) -> Properties | None:
+    found = column(tx, "MATCH (marker:Cisgraph) RETURN properties(marker)")
+    return found[0] if found else None
+
+
+def tissue_nodes(tx: Transaction) -> dict[str, Properties]:
+    """Every tissue by name, finished or not."""
+    found = column(tx, "MATCH (t:Tissue) RETURN properties(t) ORDER BY t.name")
+    return {tissue["name"]: tissue for tissue in found}
+
+
+def trait_nodes(tx: Transaction) -> dict[str, Properties]:
+    found = column(tx, "MATCH (t:Trait) RETURN properties(t) ORDER BY t.name")
+    return {trait["name"]: trait for trait in found}
+
+
+def unfinished_tissues(tx: Transaction) -> list[Properties]:
+    return column(tx, "MATCH (t:Tissue) WHERE t.state <> 'ready' RETURN properties(t)")
+
+
+def tissues(tx: Transaction) -> pd.DataFrame:
+    return frame(
+        tx,
+        """
+        MATCH (t:Tissue {state: 'ready'})
+        RETURN t.name AS tissue, t.edges AS edges, t.directed AS directed,
+               t.relationship_type AS relationship_type
+        ORDER BY tissue
+        """,
+    )
+
+
+def traits(tx: Transaction) -> pd.DataFrame:
+    return frame(
+        tx,
+        """
+        MATCH (t:Trait)
+        RETURN t.name AS trait, t.genes AS genes,
+               COUNT { (t)-[:CONNECTED_IN]->() } AS tissues_tested,
+               EXISTS { (t)-[:CONNECTED_IN {stale: true}]->() } AS stale
+        ORDER BY trait
+        """,
+    )
+
+
+def runs(tx: Transaction) -> pd.DataFrame:
+    return frame(
+        tx,
+        """
+        MATCH (r:Run)
+        RETURN r.id AS run, r.command AS command, r.started AS started, r.version AS version,
+               r.seed AS seed, r.parameters AS parameters, r.inputs AS inputs
+        ORDER BY started
+        """,
+    ).astype({"seed": "Int64"})
+
+
+def results(tx: Transaction, trait_names: list[str]) -> pd.DataFrame:
+    found = rows(
+        tx,
+        """
+        MATCH (trait:Trait)-[result:CONNECTED_IN]->(tissue:Tissue) WHERE trait.name IN $traits
+        RETURN trait.name AS trait, tissue.name AS tissue, properties(result) AS values
+        ORDER BY trait, result.z DESC, tissue
+        """,
+        traits=trait_names,
+    )
+    flat = [result | result["values"] for result in found]
+    return pd.DataFrame(flat, columns=[*COLUMNS, "stale", "run"])

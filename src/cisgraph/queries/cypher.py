@@ -1,0 +1,41 @@
+"""A user's own statement, as a DataFrame."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from neo4j.graph import Entity, Path
+
+from cisgraph.graph import Graph
+from cisgraph.progress import log
+
+
+def run_cypher(
+    graph: Graph, statement: str, parameters: Mapping[str, Any], *, write: bool
+) -> pd.DataFrame:
+    # Not a managed transaction: that would forbid CALL ... IN TRANSACTIONS, and might run twice.
+    with graph.session(write=write) as session:
+        result = session.run(statement, dict(parameters))
+        columns = list(result.keys())
+        records = [tuple(map(_plain, record)) for record in result]
+        counters = result.consume().counters
+    if counters.contains_updates:
+        changes = {name: n for name, n in vars(counters).items() if n and not name.startswith("_")}
+        log.info(", ".join(f"{name.replace('_', ' ')}: {n:,}" for name, n in changes.items()))
+    table = pd.DataFrame(records, columns=columns, dtype=object)
+    # A whole number beside a null must not turn into a float.
+    kinds = {name: pd.api.types.infer_dtype(table[name]) for name in columns}
+    gapped = [name for name in columns if kinds[name] == "integer" and table[name].hasnans]
+    return table.astype(dict.fromkeys(gapped, "Int64")).infer_objects()
+
+
+def _plain(value: Any) -> Any:
+    """Nodes and relationships become their properties, and a path the list of both in turn."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Entity | dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, Path):
+        steps = zip(value.relationships, value.nodes[1:], strict=True)
+        return _plain([value.start_node, *(part for step in steps for part in step)])
+    return [_plain(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,109 @@
+"""Plots of a connectivity result."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from cisgraph.analysis.connectivity.result import Connectivity
+from cisgraph.errors import InputError, known_name
+
+SIGNIFICANT_Q = 0.05
+STRONG, PLAIN, BAND = "#c2410c", "#94a3b8", "#e2e8f0"
+LONGEST_LABEL = 48
+
+
+def _tested(result: Connectivity, trait: str | None) -> tuple[str, pd.DataFrame]:
+    traits = result.table["trait"].unique().tolist()
+    if trait is None and len(traits) > 1:
+        raise InputError(f"the result holds {len(traits)} traits; name the one to plot")
+    trait = known_name("trait", trait or traits[0], traits)
+    rows = result.table[result.table["trait"] == trait].dropna(subset="z")
+    if rows.empty:
+        raise InputError(f"{trait} was tested in no tissue, so there is nothing to plot")
+    return trait, rows
+
+
+def _label(name: str) -> str:
+    """Shortened, and with no `$` for matplotlib to read as mathematics."""
+    short = name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + "…"
+    return short.replace("$", r"\$")
+
+
+def plot_ranking(result: Connectivity, trait: str | None = None, *, tissues: int = 40) -> Figure:
+    """The best tissues as bars of z, with the significant ones in colour."""
+    trait, tested = _tested(result, trait)
+    rows = tested.head(tissues)
+    figure = Figure(figsize=(8, 1.9 + 0.22 * len(rows)), layout="constrained")
+    axes = figure.subplots()
+    significant = rows["q"] < SIGNIFICANT_Q
+    places = np.arange(len(rows))
+    bars = axes.barh(places, rows["z"], color=np.where(significant, STRONG, PLAIN).tolist())
+    q_labels = [f"q = {q:.2g}" if q < SIGNIFICANT_Q else "" for q in rows["q"]]
+    axes.bar_label(bars, q_labels, padding=3, fontsize=8)
+    axes.set_yticks(places, [_label(name) for name in rows["tissue"]], fontsize=8)
+    axes.set_ylim(len(rows) - 0.3, -0.7)
+    axes.margins(x=0.18)
+    axes.axvline(0, color="black", linewidth=0.8)
+    axes.set_xlabel("connectivity of the top genes (z against the null)")
+    shown = f"best {len(rows)} of {len(tested)} tissues" if len(rows) < len(tested) else "tissues"
+    figure.suptitle(f"{_label(trait)}: {shown} by connectivity")
+    axes.spines[["top", "right"]].set_visible(False)
+    legend = [Patch(color=STRONG), Patch(color=PLAIN)]
+    labels = [f"q < {SIGNIFICANT_Q}", "not significant"]
+    figure.legend(legend, labels, loc="outside lower center", ncols=2, frameon=False)
+    return figure
+
+
+def plot_curves(result: Connectivity, trait: str | None = None, *, tissues: int = 6) -> Figure:
+    """The best tissues' enrichment curves, each over the middle 95% of its null."""
+    trait, tested = _tested(result, trait)
+    rows = tested.head(tissues)
+    across = min(3, len(rows))
+    down = -(-len(rows) // across)
+    figure = Figure(figsize=(max(6, 3.8 * across), 1 + 2.6 * down), layout="constrained")
+    panels = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
+    curves = result.curves[result.curves["trait"] == trait]
+    for axes, (tissue, z, q) in zip(panels, rows[["tissue", "z", "q"]].to_numpy(), strict=False):
+        curve = curves[curves["tissue"] == tissue]
+        observed, low, high = (
+            np.log2(curve[name] / curve["median"]) for name in ("observed", "low", "high")
+        )
+        axes.fill_between(curve["k"], low, high, color=BAND, label="middle 95% of the null")
+        axes.axhline(0, color=PLAIN, linewidth=0.8)
+        colour = STRONG if q < SIGNIFICANT_Q else "#334155"
+        axes.plot(
+            curve["k"],
+            observed,
+            color=colour,
+            marker="." if len(curve) < 5 else "",
+            label="observed",
+        )
+        axes.set_xscale("log")
+        axes.set_title(f"{_label(tissue)}\nz = {z:.1f}, q = {q:.2g}", fontsize=9)
+        axes.spines[["top", "right"]].set_visible(False)
+    for axes in panels[len(rows) :]:
+        axes.remove()
+    panels[0].legend(frameon=False, fontsize=8)
+    figure.suptitle(f"{_label(trait)}: connectivity among the top genes")
+    figure.supxlabel("number of top genes", fontsize=10)
+    figure.supylabel("log2 (observed / null median)", fontsize=10)
+    return figure
+
+
+def save_plots(result: Connectivity, folder: Path) -> list[Path]:
+    """Write `<trait>_ranking.png` and `<trait>_curves.png` for each tested trait."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths, taken = [], set()
+    for trait in result.table.dropna(subset="z")["trait"].unique():
+        stem = re.sub(r"[^\w.+-]+", "_", trait).strip("._-")[:60] or "trait"
+        while stem.casefold() in taken:
+            stem += "_"
+        taken.add(stem.casefold())
+        for kind, plot in [("ranking", plot_ranking), ("curves", plot_curves)]:
+            paths.append(folder / f"{stem}_{kind}.png")
+            plot(result, trait).savefig(paths[-1], dpi=130)
+    return paths

@@ -1,0 +1,1 @@
+"""Every label, key, property and relationship of the graph, declared once."""

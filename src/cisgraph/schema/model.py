@@ -1,0 +1,198 @@
+"""The declarations, from which constraints, ownership checks and the schema page follow."""
+
+import re
+from dataclasses import dataclass
+
+from cisgraph.errors import GraphError
+
+FORMAT_VERSION = 1
+OWNER = "cisgraph"
+READY, LOADING, REMOVING = "ready", "loading", "removing"
+
+
+@dataclass(frozen=True)
+class Property:
+    name: str
+    type: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Node:
+    """The first property is the key."""
+
+    label: str
+    meaning: str
+    properties: tuple[Property, ...]
+
+    @property
+    def constraint(self) -> str:
+        key = self.properties[0].name
+        return (
+            f"CREATE CONSTRAINT cisgraph_{self.label.lower()}_{key} IF NOT EXISTS "
+            f"FOR (node:{self.label}) REQUIRE node.{key} IS UNIQUE"
+        )
+
+
+@dataclass(frozen=True)
+class Relationship:
+    """A type that ends in an underscore is completed by a tissue's suffix."""
+
+    type: str
+    start: Node
+    end: Node
+    meaning: str
+    properties: tuple[Property, ...]
+
+    def of(self, suffix: str) -> str:
+        """One tissue's type: the only text that is ever put into a statement, so it is checked."""
+        if not re.fullmatch(r"[A-Z0-9_]+", suffix):
+            raise GraphError(f"the stored tissue suffix {suffix!r} is not one that cisgraph makes")
+        return self.type + suffix
+
+
+MADE_BY = Property("made_by", "string", f"`{OWNER}`, on every node that cisgraph made")
+_RUN = Property("run", "string", "`id` of the Run that wrote it")
+_CHECKSUM = Property("checksum", "string", "SHA-256 of the content, whatever file it came from")
+_SYMBOL = Property("symbol", "string", "as in the gene coordinates file, else approved or as given")
+_GIVEN = Property("given_names", "list of strings", "other names that network files used for it")
+_WEIGHT = Property("weight", "float", "as in the file; 1 in an unweighted network")
+
+GENE = Node(
+    "Gene",
+    "A gene of the coordinates file, a network or a set of scores.",
+    (
+        _SYMBOL,
+        Property("chromosome", "string", "`1` to `22`, `X`, `Y` or `MT`; absent if not known"),
+        Property("start", "integer", "0-based, as in BED"),
+        Property("end", "integer", "exclusive, as in BED"),
+        Property("strand", "string", "`+` or `-`; absent if not known"),
+        Property("approved_symbol", "string", "from the table of names"),
+        Property("entrez_id", "string", "from the table of names or the coordinates file"),
+        Property("ensembl_id", "string", "likewise, without a version"),
+        _GIVEN,
+    ),
+)
+TF = Node(
+    "TF",
+    "A regulator in some tissue. A TF that is a gene is one node with both labels; a motif "
+    "family such as `AP1` has only this one.",
+    (_SYMBOL, _GIVEN),
+)
+TISSUE = Node(
+    "Tissue",
+    "A network: a tissue's, or one of another type.",
+    (
+        Property("name", "string", "as given"),
+        Property("suffix", "string", "the name in capitals, digits and underscores, made unique"),
+        Property("relationship_type", "string", "the type of its edges"),
+        Property("directed", "boolean", "whether edges run from a TF to its target"),
+        Property("edges", "integer", "number of edges"),
+        Property("state", "string", f"`{READY}`; while `{LOADING}` or `{REMOVING}` it is partial"),
+        Property("pending", "string", "while loading: the saved table in the home"),
+        _CHECKSUM,
+        _RUN,
+    ),
+)
+TRAIT = Node(
+    "Trait",
+    "A trait, with one current set of gene scores.",
+    (
+        Property("name", "string", "as given"),
+        Property("genes", "integer", "number of scored genes"),
+        _CHECKSUM,
+        _RUN,
+    ),
+)
+GENE_TABLE = Node(
+    "GeneTable",
+    "The gene coordinates and names in use. There is at most one.",
+    (
+        Property("name", "string", "`current`"),
+        Property("build", "string", "`hg18`, `hg19` or `hg38`"),
+        Property("genes", "integer", "number of genes with coordinates"),
+        Property("names", "bytes", "gzipped JSON that leads other names and ids to symbols"),
+        _CHECKSUM,
+        _RUN,
+    ),
+)
+RUN = Node(
+    "Run",
+    "A load or an analysis that changed the graph.",
+    (
+        Property("id", "string", "time and a random part"),
+        Property("command", "string", "such as `load network`"),
+        Property("parameters", "string", "JSON: every option, defaults included"),
+        Property("seed", "integer", "absent where nothing is random"),
+        Property("version", "string", "of cisgraph"),
+        Property("inputs", "string", "JSON: the SHA-256 of each file or stored input"),
+        Property("started", "string", "ISO 8601, in UTC"),
+    ),
+)
+MARKER = Node(
+    "Cisgraph",
+    "Marks the database as a cisgraph graph. There is one.",
+    (
+        Property("name", "string", "`graph`"),
+        Property("format", "integer", "the format version"),
+        Property("id", "string", "random; tells this graph from others that share a home"),
+    ),
+)
+
+REGULATES = Relationship(
+    "REGULATES_IN_", TF, GENE, "An edge of a tissue's regulatory network.", (_WEIGHT,)
+)
+INTERACTS = Relationship(
+    "INTERACTS_IN_",
+    GENE,
+    GENE,
+    "An edge of an undirected network. Each pair is stored once: match it without an arrow.",
+    (_WEIGHT,),
+)
+SCORED_FOR = Relationship(
+    "SCORED_FOR",
+    GENE,
+    TRAIT,
+    "A gene's association with a trait.",
+    (
+        Property("p", "float", "0 where it is too small for a float"),
+        Property("neg_log10_p", "float", "-log10 p, which has no such floor"),
+        Property("given_name", "string", "the gene's name in the file"),
+    ),
+)
+CONNECTED_IN = Relationship(
+    "CONNECTED_IN",
+    TRAIT,
+    TISSUE,
+    "The trait's current connectivity result. Every tested tissue has one, significant or not.",
+    (
+        Property("genes", "integer", "number of genes ranked"),
+        Property("auc", "float", "mean log2 enrichment over the whole curve"),
+        Property("z", "float", "`auc` in standard deviations of the null"),
+        Property("p", "float", "one-sided"),
+        Property("q", "float", "Benjamini-Hochberg, over the trait's tissues in that run"),
+        *(
+            Property(f"{name}_top", "float", f"`{name}` for the first quarter of the curve")
+            for name in ("auc", "z", "p", "q")
+        ),
+        Property("draws", "integer", "number of null draws"),
+        Property("stale", "boolean", "whether its scores, network or genes have since changed"),
+        _RUN,
+    ),
+)
+
+NODES = (GENE, TF, TISSUE, TRAIT, GENE_TABLE, RUN, MARKER)
+RELATIONSHIPS = (REGULATES, INTERACTS, SCORED_FOR, CONNECTED_IN)
+NETWORK_RELATIONSHIPS = (REGULATES, INTERACTS)
+
+
+def network_type(suffix: str, *, directed: bool) -> str:
+    return (REGULATES if directed else INTERACTS).of(suffix)
+
+
+def check_format(stored: object, holder: str) -> None:
+    if not isinstance(stored, int) or stored > FORMAT_VERSION:
+        raise GraphError(
+            f"{holder} has format version {stored}, and this cisgraph knows versions up to "
+            f"{FORMAT_VERSION}; upgrade to a newer cisgraph"
+        )

@@ -1,0 +1,44 @@
+"""The schema's reference page."""
+
+from collections.abc import Iterable
+
+from cisgraph.schema.model import (
+    FORMAT_VERSION,
+    MADE_BY,
+    NODES,
+    RELATIONSHIPS,
+    Property,
+    Relationship,
+)
+
+
+def _pattern(relationship: Relationship) -> str:
+    name = relationship.type + ("<TISSUE>" if relationship.type.endswith("_") else "")
+    return f"(:{relationship.start.label})-[:{name}]->(:{relationship.end.label})"
+
+
+def _section(title: str, meaning: str, properties: Iterable[Property]) -> list[str]:
+    rows = [f"| `{item.name}` | {item.type} | {item.meaning} |" for item in properties]
+    return [
+        f"### {title}",
+        "",
+        meaning,
+        "",
+        "| Property | Type | Meaning |",
+        "|---|---|---|",
+        *rows,
+        "",
+    ]
+
+
+def schema_page() -> str:
+    lines = ["# Schema", "", f"Format version {FORMAT_VERSION}.", "", "```"]
+    lines += [*map(_pattern, RELATIONSHIPS), "```", ""]
+    lines += ["`<TISSUE>` is the Tissue node's `suffix`. A node's first property is unique.", ""]
+    lines += [f"`{MADE_BY.name}` is {MADE_BY.meaning}.", "", "## Nodes", ""]
+    for node in NODES:
+        lines += _section(node.label, node.meaning, node.properties)
+    lines += ["## Relationships", ""]
+    for edge in RELATIONSHIPS:
+        lines += _section(f"`{_pattern(edge)}`", edge.meaning, edge.properties)
+    return "\n".join(lines)

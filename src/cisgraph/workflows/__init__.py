@@ -1,0 +1,1 @@
+"""The steps behind each command, joined: file, graph, analysis and back."""

@@ -1,0 +1,98 @@
+"""Which Neo4j to use: the home's own server, or one at a URI."""
+
+import os
+from urllib.parse import quote, urlsplit
+
+from cisgraph.errors import CisgraphError, InputError
+from cisgraph.graph import Graph, column
+from cisgraph.home import Home
+from cisgraph.progress import log
+from cisgraph.server.managed import USER, ManagedServer, Status
+
+
+class Connection:
+    def __init__(
+        self,
+        home: Home,
+        uri: str | None,
+        user: str | None,
+        password: str | None,
+        database: str | None,
+    ) -> None:
+        self.home = home
+        self.server = ManagedServer(home)
+        self.uri = os.environ.get("CISGRAPH_URI", "") if uri is None else uri
+        if self.uri and "@" in self.uri:
+            raise InputError(
+                "the URI must not hold a user or a password; "
+                "set CISGRAPH_USER and CISGRAPH_PASSWORD"
+            )
+        self.user = (self.uri and (user or os.environ.get("CISGRAPH_USER"))) or USER
+        self._password = password or os.environ.get("CISGRAPH_PASSWORD")
+        self._database = database or os.environ.get("CISGRAPH_DATABASE") or None
+        self._graph: Graph | None = None
+        self._pid: int | None = None
+
+    def graph(self) -> Graph:
+        """Connect, starting the home's server if it is not running."""
+        if self.uri:
+            self._graph = self._graph or Graph(self.uri, self.user, self._password, self._database)
+            return self._graph
+        status = self.server.start()
+        if self._graph is None or status.pid != self._pid:
+            self.close()
+            self._graph = Graph(str(status.uri), USER, self.server.password(), "neo4j")
+            self._pid = status.pid
+        return self._graph
+
+    def close(self) -> None:
+        if self._graph is not None:
+            self._graph.close()
+            self._graph = None
+
+    def start(self) -> Status:
+        graph = self.graph()
+        if not self.uri:
+            return self.server.status()
+        return Status("running", self.uri, _browser_of(graph))
+
+    def stop(self) -> bool:
+        if self.uri:
+            raise InputError(
+                f"cisgraph did not start the server at {self.uri}, so it will not stop it"
+            )
+        self.close()
+        return self.server.stop()
+
+    def status(self) -> Status:
+        if not self.uri:
+            return self.server.status()
+        self.close()  # an open connection would hide that the server has gone
+        return self.start()
+
+    def browser_url(self) -> str:
+        """Neo4j Browser, with the address and the user filled in."""
+        status = self.start()
+        if status.browser is None:
+            raise InputError(f"the server at {self.uri} serves no Browser; use its own console")
+        if not self.uri:
+            log.info(f"Log in as {USER} with the password in {self.server.password_file}")
+        parts = urlsplit(status.uri or "")
+        login = f"{parts.scheme}://{quote(self.user)}@{parts.netloc}"
+        return f"{status.browser}?dbms={quote(login, safe='')}"
+
+
+def _browser_of(graph: Graph) -> str | None:
+    statement = """
+        SHOW SETTINGS 'server.http.enabled', 'server.http.advertised_address'
+        YIELD name, value RETURN [name, value]
+    """
+    try:
+        found = dict(graph.read(column, statement))
+    except CisgraphError:  # a hosted server does not show its settings
+        return None
+    if found.get("server.http.enabled") != "true":
+        return None
+    host = urlsplit(graph.uri).hostname or ""
+    port = found["server.http.advertised_address"].rpartition(":")[2]
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/browser/"

@@ -1,0 +1,89 @@
+"""Looking up, exporting and removing what is stored, by the names that users type."""
+
+from collections.abc import Collection, Iterable
+
+import pandas as pd
+
+from cisgraph.errors import GraphError, InputError, known_name
+from cisgraph.graph import Graph, Transaction
+from cisgraph.loader.graph.tissues import begin_removal
+from cisgraph.loader.graph.traits import remove_trait
+from cisgraph.names import How
+from cisgraph.network import Network
+from cisgraph.progress import log
+from cisgraph.queries import catalogue
+from cisgraph.queries.catalogue import Properties
+from cisgraph.queries.genes import gene_names, known_symbols, stored_nodes
+from cisgraph.queries.networks import export_network
+from cisgraph.schema.model import READY
+from cisgraph.workflows.store import Store
+
+Names = str | Iterable[str]
+
+
+def as_names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def choose(kind: str, names: Names, stored: Collection[str]) -> list[str]:
+    return list(dict.fromkeys(known_name(kind, name, stored) for name in as_names(names)))
+
+
+def chosen_traits(graph: Graph, names: Names | None) -> dict[str, Properties]:
+    stored = graph.read(catalogue.trait_nodes)
+    return (
+        stored if names is None else {name: stored[name] for name in choose("trait", names, stored)}
+    )
+
+
+def chosen_tissues(graph: Graph, names: Names | None) -> dict[str, Properties]:
+    """Whole tissues only. One that is being written is an error if named, else passed over."""
+    stored = graph.read(catalogue.tissue_nodes)
+    chosen = {}
+    for name in stored if names is None else choose("tissue", names, stored):
+        if stored[name]["state"] == READY:
+            chosen[name] = stored[name]
+        elif names is None:
+            log.info(f"Passing over {name!r}, which is still {stored[name]['state']}")
+        else:
+            raise GraphError(f"tissue {name!r} is still {stored[name]['state']}; try again later")
+    return chosen
+
+
+def export(graph: Graph, tissue: str, genes: Names | None, min_weight: float | None) -> Network:
+    (stored,) = chosen_tissues(graph, tissue).values()
+    symbols = None if genes is None else _symbols(graph, as_names(genes))
+    return graph.read(export_network, stored, symbols, min_weight)
+
+
+def _symbols(graph: Graph, genes: list[str]) -> list[str]:
+    symbols = set(graph.read(known_symbols, genes))
+    if others := [gene for gene in genes if gene not in symbols]:
+        names, nodes = graph.read(gene_names), graph.read(stored_nodes)
+        for gene in others:
+            match = names.match(gene, regulator_only=True)
+            if match.how is How.AMBIGUOUS:
+                raise InputError(f"{gene!r} could mean several genes; give the symbol or an id")
+            symbols.add(known_name("gene", match.symbol, nodes))
+    return sorted(symbols)
+
+
+def remove(store: Store, tissues: Names, traits: Names) -> pd.DataFrame:
+    tissues, traits = as_names(tissues), as_names(traits)
+    if not tissues and not traits:
+        raise InputError("name what to remove, with --tissue or --trait")
+    with store.writing() as writer:
+        tissue_names = choose("tissue", tissues, writer.graph.read(catalogue.tissue_nodes))
+        trait_names = choose("trait", traits, writer.graph.read(catalogue.trait_nodes))
+
+        def mark(tx: Transaction) -> list[Properties]:
+            for trait in trait_names:
+                remove_trait(tx, trait)
+            return [begin_removal(tx, name) for name in tissue_names]
+
+        writer.finish(writer.graph.write(mark))
+    removed = [
+        *(("tissue", name) for name in tissue_names),
+        *(("trait", name) for name in trait_names),
+    ]
+    return pd.DataFrame(removed, columns=["removed", "name"])

@@ -1,0 +1,86 @@
+"""Access to the graph. Every use checks whose it is, and first finishes interrupted work."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from filelock import FileLock, Timeout
+
+from cisgraph.errors import CisgraphError
+from cisgraph.graph import Graph
+from cisgraph.home import turn
+from cisgraph.loader.graph import ownership, tissues
+from cisgraph.loader.graph.genes import drop_unused_nodes
+from cisgraph.loader.graph.staging import Staging
+from cisgraph.progress import bar, log
+from cisgraph.queries import catalogue
+from cisgraph.schema.model import LOADING
+from cisgraph.workflows.connection import Connection
+
+
+@dataclass(frozen=True)
+class Writer:
+    graph: Graph
+    staging: Staging
+
+    def finish(self, marked: list[catalogue.Properties]) -> None:
+        total = sum(tissue["edges"] for tissue in marked)
+        with bar("Writing edges", total) as advance:
+            for tissue in marked:
+                tissues.finish(self.graph, self.staging, tissue, advance)
+        self.graph.write(drop_unused_nodes)
+
+
+class Store:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self.home = connection.home
+        self._vetted = False
+
+    def for_reading(self, *, tolerate_foreign: bool = False) -> Graph:
+        """`tolerate_foreign` lets a user's Cypher mend nodes that it put in cisgraph's graph."""
+        self.home.prepare()
+        graph = self._connection.graph()
+        identity = graph.read(ownership.graph_id)
+        if not (self._vetted or (tolerate_foreign and identity)):
+            graph.read(ownership.refuse_foreign_nodes)
+            self._vetted = True
+        if identity and graph.read(catalogue.unfinished_tissues):
+            # If the lock is taken, the command that marked them is still at work.
+            with suppress(Timeout), FileLock(self.home.write_lock, blocking=False):
+                self._recover(Writer(graph, Staging(self.home.pending(identity))))
+        return graph
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        """One writer at a time in a home."""
+        self.home.prepare()
+        with turn(self.home.write_lock, "writing"):
+            graph = self._connection.graph()
+            identity = graph.read(ownership.graph_id)
+            graph.read(ownership.refuse_foreign_nodes)
+            writer = Writer(graph, Staging(self.home.pending(identity or ownership.claim(graph))))
+            self._recover(writer)
+            try:
+                yield writer
+            finally:
+                with suppress(CisgraphError):  # with the server gone, the next command does it
+                    _drop_unneeded_tables(writer)
+
+    def _recover(self, writer: Writer) -> None:
+        for tissue in writer.graph.read(catalogue.unfinished_tissues):
+            name, loading = tissue["name"], tissue["state"] == LOADING
+            if loading and not writer.staging.is_readable(tissue["pending"]):
+                log.info(
+                    f"Tissue {name!r} is half loaded and is not used. Its saved table is not in "
+                    "this home: run any command in the home that began it, or load it again"
+                )
+                continue
+            log.info(f"Finishing the interrupted {'load' if loading else 'removal'} of {name!r}")
+            writer.finish([tissue])
+        _drop_unneeded_tables(writer)
+
+
+def _drop_unneeded_tables(writer: Writer) -> None:
+    unfinished = writer.graph.read(catalogue.unfinished_tissues)
+    writer.staging.keep_only([tissue["pending"] for tissue in unfinished if "pending" in tissue])

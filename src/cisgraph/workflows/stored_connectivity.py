@@ -1,0 +1,76 @@
+"""Connectivity of stored traits in stored tissues, written back with its run."""
+
+from dataclasses import asdict
+from functools import partial
+
+import pandas as pd
+
+from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.result import Connectivity
+from cisgraph.errors import InputError, known_name
+from cisgraph.home import Home, replacing
+from cisgraph.loader.files.sources import Paths, as_paths
+from cisgraph.loader.graph.runs import Run
+from cisgraph.loader.graph.traits import input_checksums, write_connectivity
+from cisgraph.progress import log
+from cisgraph.queries import genes
+from cisgraph.queries.networks import export_network
+from cisgraph.workflows.contents import Names, chosen_tissues, chosen_traits
+from cisgraph.workflows.reading import by_symbol, without_excluded
+from cisgraph.workflows.store import Store
+
+TABLE, CURVES = "connectivity.parquet", "connectivity_curves.parquet"
+
+
+def stored_connectivity(
+    store: Store,
+    trait: Names | None,
+    tissue: Names | None,
+    exclude: Paths,
+    options: Options,
+    threads: int | None,
+) -> Connectivity:
+    from cisgraph.analysis.connectivity.tissues import rank_tissues
+
+    graph = store.for_reading()
+    traits, tissues = chosen_traits(graph, trait), chosen_tissues(graph, tissue)
+    gene_table = graph.read(genes.gene_table)
+    if gene_table is None:
+        raise InputError("there are no gene coordinates; add them with `cisgraph load genes`")
+    if not traits:
+        raise InputError("there is no trait to test; add one with `cisgraph load scores`")
+    if not tissues:
+        raise InputError("there is no tissue to test; add some with `cisgraph load network`")
+
+    lists = as_paths(exclude)
+    named = {"trait": list(traits), "tissue": list(tissues), "exclude": list(map(str, lists))}
+    run = Run("connectivity", named | asdict(options) | {"build": gene_table["build"]})
+    run.inputs |= input_checksums(gene_table, traits, tissues)
+    coordinates = graph.read(genes.coordinates)
+    if lists:
+        coordinates = without_excluded(coordinates, lists, graph.read(genes.gene_names), run.inputs)
+    result = rank_tissues(
+        {name: partial(graph.read, export_network, node) for name, node in tissues.items()},
+        {name: by_symbol(graph.read(genes.scores, name)) for name in traits},
+        coordinates,
+        options,
+        threads,
+    )
+
+    for name, table in [(CURVES, result.curves), (TABLE, result.table)]:
+        with replacing(store.home.runs / run.id / name) as file:
+            table.to_parquet(file)
+    with store.writing() as writer:
+        replaced = writer.graph.write(write_connectivity, result.table, run)
+    log.info(f"Stored as run {run.id}")
+    if replaced:
+        log.info(f"It replaces the results of {', '.join(replaced)}, whose tables stay in the home")
+    return Connectivity(result.table, result.curves, run.id)
+
+
+def saved_connectivity(home: Home, run: str) -> Connectivity:
+    saved = [path.parent.name for path in home.runs.glob(f"*/{TABLE}")]
+    folder = home.runs / known_name("connectivity run", run, saved)
+    return Connectivity(
+        pd.read_parquet(folder / TABLE), pd.read_parquet(folder / CURVES), folder.name
+    )
