@@ -2,11 +2,28 @@
 
 import numpy as np
 
-from cisgraph.analysis.connectivity.kernels import Doubles
+from cisgraph.analysis.compiled import compiled
+from cisgraph.analysis.connectivity.kernels import Doubles, Orders
 from cisgraph.network import Indices
 
 STEP = 10
 TOP_PART = 4  # the top part is the first quarter of the curve
+
+
+@compiled
+def mean_pair_products(values: Doubles, orders: Orders, points: Indices) -> Doubles:
+    """For each order and point, the mean of values[i] * values[j] over the pairs of top genes."""
+    means = np.empty((len(orders), len(points)))
+    for draw, order in enumerate(orders):
+        total = products = 0.0
+        start = 0
+        for point, stop in enumerate(points):
+            for gene in order[start:stop]:
+                products += total * values[gene]
+                total += values[gene]
+            means[draw, point] = 2 * products / (stop * (stop - 1))
+            start = stop
+    return means
 
 
 class Grid:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cisgraph.analysis.connectivity.curve import Grid
+from cisgraph.analysis.connectivity.curve import Grid, mean_pair_products
 from cisgraph.analysis.connectivity.kernels import Doubles, Orders
 from cisgraph.analysis.connectivity.nulls import MatchedNull, Null, PublishedNull
 from cisgraph.analysis.connectivity.options import Options
@@ -79,7 +79,10 @@ class Ranking:
         depth = int(self.grid.points[-1])
         self._wiring = wiring
         self._rows = np.flatnonzero(scored).astype(np.uint16)
-        self.observed: Doubles = self._curves(ranking[None, :depth].astype(np.uint16))[0]
+        self._top = ranking[None, :depth].astype(np.uint16)
+        self._centrality = np.maximum(centrality, self._floor)
+        self._rescaled = options.null == "matched"
+        self.observed: Doubles = self._curves(self._top)[0]
 
         self._null: Null
         if options.null == "published":
@@ -92,6 +95,12 @@ class Ranking:
 
     def _curves(self, positions: Orders) -> Doubles:
         curves = self._wiring.curves(self._rows.take(positions), self.grid.points)
+        if self._rescaled:
+            # To first order K is the product of two centralities. The draws match that product
+            # only roughly, so each curve is scaled to the observed one.
+            both = np.concatenate([self._top, positions])
+            products = mean_pair_products(self._centrality, both, self.grid.points)
+            curves *= products[0] / products[1:]
         return np.maximum(curves, self._floor, out=curves)
 
     def null_curves(self, draws: range, threads: int) -> Iterator[Doubles]:

@@ -94,8 +94,10 @@ class Table:
         """A column of gene names: each row's code, and the distinct names."""
         encoded = self.text(column).dictionary_encode()
         codes, names = encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
-        # A space is allowed only as in a date, which has its own treatment.
-        odd = pc.match_substring_regex(encoded.dictionary, r"^[^\d].*\s|[\x00-\x1f]")
+        # Real files have the odd name with a space, but many of them mean a wrong split.
+        spaced = as_mask(pc.match_substring_regex(encoded.dictionary, r"^[^\d].* "))
+        wrong = r"[\x00-\x1f]|^\D.* " if spaced.mean() > 0.2 else r"[\x00-\x1f]| [\d.]*\.\d+$"
+        odd = pc.match_substring_regex(encoded.dictionary, wrong)
         unfit = as_mask(odd) | (pc.utf8_length(encoded.dictionary).to_numpy() > LONGEST_NAME)
         self.refuse(unfit[codes], column, "is not a gene name; check the separator")
         missing = is_missing(encoded.dictionary)

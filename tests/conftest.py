@@ -1,0 +1,84 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from benchmarks import data
+from cisgraph import KnowledgeBase
+from cisgraph.demo.simulate import simulate
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_users_graph(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("URI", "USER", "PASSWORD", "DATABASE"):
+            patch.delenv(f"CISGRAPH_{name}", raising=False)
+        patch.setenv("CISGRAPH_HOME", str(tmp_path_factory.mktemp("default") / "home"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def real():
+    """The real data and the peers' answers."""
+    if not data.DATA.is_dir():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"the real data are not in {data.SHARED}; point CISGRAPH_SHARED at them")
+    return data
+
+
+@pytest.fixture(scope="session")
+def world(tmp_path_factory):
+    """A folder of small simulated inputs, in which liver is planted."""
+    folder = tmp_path_factory.mktemp("world")
+    simulate(genes=800, tfs=30, module=40, tissues=["brain", "liver", "skin"]).write(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def running(tmp_path_factory):
+    """One real server for the whole run, in a home whose path needs quoting."""
+    knowledge = KnowledgeBase(tmp_path_factory.mktemp("graph") / "my hôme's")
+    yield knowledge
+    knowledge.stop()
+
+
+@pytest.fixture
+def kb(running):
+    """That server, emptied."""
+    with running._connection.graph().session(write=True) as session:
+        for everything in ("()-[item]->()", "(item)"):
+            statement = f"MATCH {everything} CALL {{ WITH item DELETE item }} IN TRANSACTIONS"
+            session.run(statement + " OF 50000 ROWS").consume()
+    with KnowledgeBase(running.home) as knowledge:
+        yield knowledge
+
+
+@pytest.fixture
+def loaded(kb, world):
+    kb.load_genes(world / "genes.bed", build="hg19")
+    kb.load_network(world / "networks")
+    kb.load_scores(world / "scores.tsv", trait="asthma")
+    return kb
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text or bytes to a new file, and return its path."""
+
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
