@@ -97,3 +97,21 @@ def squared_length(_typing: Any, total: Any) -> Any:
         return builder.call(add_lanes, [_FLOAT(0), squares], fastmath=("reassoc",))
 
     return types.float32(total), generate
+
+
+@_primitive
+def prefetch(_typing: Any, array: Any, _index: Any) -> Any:
+    """Start to bring array.flat[index] into the cache. An index past the end does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        hint = cgutils.get_or_insert_function(
+            builder.module,
+            ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3]),
+            "llvm.prefetch.p0",
+        )
+        for_reading, keep_close, as_data = 0, 3, 1
+        builder.call(hint, [address, *map(cgutils.int32_t, (for_reading, keep_close, as_data))])
+
+    return types.void(array, types.intp), generate

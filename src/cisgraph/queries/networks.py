@@ -71,6 +71,10 @@ def count_edges(tx: Transaction, relationship: str) -> int:
     return int(count)
 
 
+def types_in_use(tx: Transaction) -> set[str]:
+    return set(column(tx, "CALL db.relationshipTypes()"))
+
+
 def types_around(tx: Transaction, node_ids: list[int]) -> set[str]:
     statement = "MATCH (n)-[r]-() WHERE id(n) IN $ids RETURN DISTINCT type(r)"
     return set(column(tx, statement, ids=node_ids))

@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from cisgraph.analysis.compiled import compiled
-from cisgraph.analysis.lanes import LANES, add_row, new_sum, squared_length, store_row, zero_blocks
+from cisgraph.analysis.lanes import (
+    CACHE_LINE,
+    LANES,
+    add_row,
+    new_sum,
+    prefetch,
+    squared_length,
+    store_row,
+    zero_blocks,
+)
 from cisgraph.network import Indices, Network
 from cisgraph.threads import ordered_map
 
@@ -23,6 +32,8 @@ Doubles = NDArray[np.float64]
 
 STEPS = 4
 GENES_PER_SLAB = 4096
+GENES_PER_LINE = CACHE_LINE // 2
+AHEAD = 3  # draws whose genes are on their way into the cache
 
 
 class Kernel(Protocol):
@@ -94,7 +105,6 @@ class DenseKernel:
         self._nodes = nodes
         self._matrix = np.empty((len(nodes), len(nodes)), np.float32)
         list(ordered_map(self._fill_rows, range(0, len(nodes), LANES), threads))
-        np.fill_diagonal(self._matrix, 0)
 
     def _walk(self, blocks: Singles) -> Singles:
         """K times the first of two blocks; the second is scratch space."""
@@ -113,26 +123,29 @@ class DenseKernel:
         return self._matrix[rows, columns]
 
     def sums_to(self, chosen: NDArray[np.bool_]) -> Doubles:
-        return (self._matrix @ chosen.astype(np.float32)).astype(np.float64)
+        blocks = zero_blocks(2, self._size)
+        blocks[0, self._nodes, 0] = chosen
+        sums: Doubles = self._walk(blocks)[self._nodes, 0].astype(np.float64)
+        sums -= self._matrix.diagonal() * chosen
+        return sums
 
     def pair_sums(self, orders: Orders, points: Indices) -> Doubles:
-        # Looking up all pairs costs length² / 2. Cutting an order into stretches divides that by
-        # their number, at the price of one walk per cut for the pairs between stretches.
+        # Looking up all pairs costs length² / 2. One walk gives every gene's sum of K to the genes
+        # before a cut, and leaves to look up only those between a gene and its nearest cut.
         length = orders.shape[1]
-        stretches = max(1, isqrt(2 * length**2 // (self._step.size + 16 * self._size)))
-        stretch = -(-length // stretches)
-        to_earlier = _sums_within_stretches(self._matrix, orders, stretch)
+        walk_in_lookups = 1 + (self._step.size + 16 * self._size) // 2  # measured
+        cuts = isqrt(length**2 // walk_in_lookups) // 2
+        reach = -(-length // (2 * cuts + 1))
+        to_earlier = _sums_from_nearest_cut(self._matrix, orders, reach)
         blocks = zero_blocks(2, self._size)
         for first in range(0, len(orders), LANES):
             nodes = self._nodes[orders[first : first + LANES]]
             lanes = np.arange(len(nodes))[:, None]
-            for cut in range(stretch, length, stretch):
+            for cut in range(2 * reach, length + reach, 2 * reach):
                 blocks[0] = 0
                 blocks[0, nodes[:, :cut], lanes] = 1
-                after = slice(cut, cut + stretch)
-                to_earlier[first : first + LANES, after] += self._walk(blocks)[
-                    nodes[:, after], lanes
-                ]
+                near = slice(cut - reach, cut + reach)
+                to_earlier[first : first + LANES, near] += self._walk(blocks)[nodes[:, near], lanes]
         between_points = np.add.reduceat(to_earlier, np.r_[0, points[:-1]], 1, np.float64)
         return np.cumsum(between_points, axis=1)
 
@@ -199,28 +212,45 @@ def _factored_pair_sums(
 
 
 @compiled
-def _sums_within_stretches(matrix: Singles, orders: Orders, stretch: int) -> Singles:
-    """Each ranked gene's sum of K to the genes before it in its stretch of the order."""
+def _sums_from_nearest_cut(matrix: Singles, orders: Orders, reach: int) -> Singles:
+    """What each ranked gene's sum of K to earlier genes adds to its sum to those before a cut.
+
+    Cuts lie at rank 0 and then every 2 * reach ranks.
+    """
+    length = orders.shape[1]
+    cut_near = (np.arange(length) + reach) // (2 * reach) * (2 * reach)
     ranks = np.zeros((len(matrix), len(orders)), np.uint16)
     for draw, order in enumerate(orders):
         for rank, gene in enumerate(order):
             ranks[gene, draw] = rank
     sums = np.zeros(orders.shape, np.float32)
+    draws = np.zeros(len(orders) + AHEAD + 1, np.uint32)
     # Gene by gene, so that one row of K stays in cache while it serves every draw.
     for gene, row in enumerate(matrix):
-        for draw in range(len(orders)):
+        found = 0
+        for draw in range(len(orders)):  # those that rank the gene, without a branch
+            draws[found] = draw
+            found += ranks[gene, draw] > 0
+        for place in range(found):
+            draw = draws[place + AHEAD]
             rank = ranks[gene, draw]
-            if rank == 0:
-                continue
-            earlier = orders[draw, rank - rank % stretch : rank]
+            cut = cut_near[rank]
+            for start in range(min(rank, cut), max(rank, cut) + GENES_PER_LINE, GENES_PER_LINE):
+                prefetch(orders, draw * length + start)
+            prefetch(sums, draw * length + rank)
+
+            draw = draws[place]
+            rank = ranks[gene, draw]
+            cut = cut_near[rank]
+            between = orders[draw, min(rank, cut) : max(rank, cut)]
             # Four sums, so that no addition waits for the one before.
             a = b = c = d = np.float32(0)
-            for four in range(len(earlier) // 4):
-                a += row[earlier[4 * four]]
-                b += row[earlier[4 * four + 1]]
-                c += row[earlier[4 * four + 2]]
-                d += row[earlier[4 * four + 3]]
-            for other in earlier[len(earlier) // 4 * 4 :]:
+            for four in range(len(between) // 4):
+                a += row[between[4 * four]]
+                b += row[between[4 * four + 1]]
+                c += row[between[4 * four + 2]]
+                d += row[between[4 * four + 3]]
+            for other in between[len(between) // 4 * 4 :]:
                 a += row[other]
-            sums[draw, rank] = a + b + c + d
+            sums[draw, rank] = a + b + c + d if cut <= rank else -(a + b + c + d)
     return sums

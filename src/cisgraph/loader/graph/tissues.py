@@ -21,7 +21,7 @@ from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.staging import Staged, Staging
 from cisgraph.network import Indices, Network
 from cisgraph.queries.catalogue import Properties, tissue_nodes
-from cisgraph.queries.networks import count_edges
+from cisgraph.queries.networks import count_edges, types_in_use
 from cisgraph.schema.model import (
     CONNECTED_IN,
     LOADING,
@@ -137,8 +137,8 @@ def _guarded(tissue: Properties, statement: str, **parameters: Any) -> Callable[
 
 
 def _delete_edges(graph: Graph, tissue: Properties) -> None:
-    for kind in NETWORK_RELATIONSHIPS:
-        relationship = kind.of(tissue["suffix"])
+    own = {kind.of(tissue["suffix"]) for kind in NETWORK_RELATIONSHIPS}
+    for relationship in own & graph.read(types_in_use):
         statement = f"MATCH ()-[edge:{relationship}]->(:Gene) WITH edge LIMIT $limit DELETE edge"
         while graph.read(count_edges, relationship):
             graph.write(_guarded(tissue, statement, limit=2 * EDGES_PER_TRANSACTION))
@@ -166,7 +166,7 @@ def _free_suffix(tx: Transaction, name: str, tissues: dict[str, Properties]) -> 
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().upper()
     base = "_".join(re.findall("[A-Z0-9]+", plain))[:LONGEST_SUFFIX] or "TISSUE"
     taken = {tissue["suffix"] for tissue in tissues.values()}
-    in_use = set(column(tx, "CALL db.relationshipTypes()"))
+    in_use = types_in_use(tx)
     candidates = (base if number == 1 else f"{base}_{number}" for number in count(1))
     return next(
         suffix
