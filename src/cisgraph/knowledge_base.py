@@ -8,7 +8,6 @@ import pandas as pd
 
 from cisgraph.analysis.connectivity.options import Options, Settings
 from cisgraph.analysis.connectivity.result import Connectivity
-from cisgraph.home import Home
 from cisgraph.loader.files.networks import Layout
 from cisgraph.loader.files.scores import ScoreColumns
 from cisgraph.loader.files.sources import PathLike, Paths
@@ -43,7 +42,7 @@ class KnowledgeBase:
         password: str | None = None,
         database: str | None = None,
     ) -> None:
-        self._connection = Connection(Home(home), uri, user, password, database)
+        self._connection = Connection(home, uri, user, password, database)
         self._store = Store(self._connection)
 
     def __enter__(self) -> Self:

@@ -1,15 +1,24 @@
 """`cisgraph db`: the server."""
 
 import webbrowser
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 import click
 
-from cisgraph.cli.options import example, knowledge_base, place_options, prints_table
+from cisgraph.cli.options import example, knowledge_base, place, place_options, prints_table
 from cisgraph.progress import log
 
 if TYPE_CHECKING:
     from cisgraph.server.managed import Status
+    from cisgraph.workflows.connection import Connection
+
+
+def _connection() -> "Connection":
+    """Answers in a fifth of the time that a KnowledgeBase takes to import."""
+    from cisgraph.workflows.connection import Connection
+
+    return click.get_current_context().with_resource(closing(Connection(**place())))
 
 
 @click.group()
@@ -32,14 +41,14 @@ def start() -> "Status":
 @place_options
 def stop() -> None:
     """Stop the home's server, once no command is writing."""
-    log.info("Stopped Neo4j" if knowledge_base().stop() else "Neo4j was not running")
+    log.info("Stopped Neo4j" if _connection().stop() else "Neo4j was not running")
 
 
 @db.command(epilog=example("db status"))
 @prints_table
 def status() -> "Status":
     """Say whether the server runs, and where."""
-    return knowledge_base().status()
+    return _connection().status()
 
 
 @db.command(epilog=example("db browser --no-open"))

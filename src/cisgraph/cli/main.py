@@ -1,8 +1,10 @@
 """The `cisgraph` command."""
 
 import gc
+import io
 import logging
 import os
+import sys
 from typing import Any
 
 import click
@@ -57,6 +59,8 @@ def run() -> None:
     # Importing pandas and numba makes many lasting objects, which the collector keeps scanning.
     gc.set_threshold(200_000)
     logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its errors arrive as exceptions
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # tables are UTF-8, whatever the locale
     try:
         main()
     finally:

@@ -1,26 +1,29 @@
 """Which Neo4j to use: the home's own server, or one at a URI."""
 
 import os
+from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 from cisgraph.errors import CisgraphError, InputError
-from cisgraph.graph import Graph, column
 from cisgraph.home import Home
 from cisgraph.progress import log
 from cisgraph.server.managed import USER, ManagedServer, Status
+
+if TYPE_CHECKING:
+    from cisgraph.graph import Graph
 
 
 class Connection:
     def __init__(
         self,
-        home: Home,
-        uri: str | None,
-        user: str | None,
-        password: str | None,
-        database: str | None,
+        home: str | os.PathLike[str] | None = None,
+        uri: str | None = None,
+        user: str | None = None,
+        password: str | None = None,
+        database: str | None = None,
     ) -> None:
-        self.home = home
-        self.server = ManagedServer(home)
+        self.home = Home(home)
+        self.server = ManagedServer(self.home)
         self.uri = os.environ.get("CISGRAPH_URI", "") if uri is None else uri
         if self.uri and "@" in self.uri:
             raise InputError(
@@ -33,8 +36,10 @@ class Connection:
         self._graph: Graph | None = None
         self._pid: int | None = None
 
-    def graph(self) -> Graph:
+    def graph(self) -> "Graph":
         """Connect, starting the home's server if it is not running."""
+        from cisgraph.graph import Graph  # slow to import, and `db status` needs no driver
+
         if self.uri:
             self._graph = self._graph or Graph(self.uri, self.user, self._password, self._database)
             return self._graph
@@ -82,7 +87,9 @@ class Connection:
         return f"{status.browser}?dbms={quote(login, safe='')}"
 
 
-def _browser_of(graph: Graph) -> str | None:
+def _browser_of(graph: "Graph") -> str | None:
+    from cisgraph.graph import column
+
     statement = """
         SHOW SETTINGS 'server.http.enabled', 'server.http.advertised_address'
         YIELD name, value RETURN [name, value]

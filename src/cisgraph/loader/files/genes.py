@@ -98,6 +98,8 @@ def _read_delimited(source: Source, tally: Tally) -> pd.DataFrame:
             raise InputError(f"{source.origin} has no column of gene names; head it {listed}")
     elif is_gene_loc(table):
         place, named, strand = [1, 2, 3], [5, 0] if table.width > 5 else [0], 4
+    elif table.header and not table.matches(1, r"\d+").any():
+        raise InputError(f"{source.origin} has no columns headed chromosome, start and end")
     else:
         place, named, strand = [0, 1, 2], [3], 5
     is_bed = (

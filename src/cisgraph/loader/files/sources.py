@@ -31,7 +31,9 @@ Paths = PathLike | Iterable[PathLike]
 LARGEST_FILE = 2 * 2**30
 MOST_FILES = 20_000
 _SUFFIXES = re.compile(
-    r"(?<=.)(\.(gz|bgz|bz2|xz|txt|tsv|csv|tab|out|edges|genes|regulate|genescores|scores))+$", re.I
+    r"(?<=.)(\.(gz|bgz|bz2|xz|txt|tsv|csv|tab|out|edges|genes|regulate|scores"
+    r"|(sum\.|max\.)?genescores))+$",
+    re.I,
 )
 _TAR = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz)$", re.I)
 _NOT_DATA = re.compile(

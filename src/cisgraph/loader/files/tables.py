@@ -24,6 +24,7 @@ SPACES = " "
 MISSING = ["", "NA", "N/A", "#N/A", "#NA", "NAN", "NULL", "NONE", ".", "-"]
 NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 _NUMBER_LIKE = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
+_THOUSANDS = "[,.' \u00a0\u202f]"
 _PREAMBLE = re.compile(r"(track|browser)\s|sep=.$")
 
 IsHeader = Callable[[list[str]], bool]
@@ -97,9 +98,10 @@ class Table:
         # Real files have the odd name with a space, but many of them mean a wrong split.
         spaced = as_mask(pc.match_substring_regex(encoded.dictionary, r"^[^\d].* "))
         wrong = r"[\x00-\x1f]|^\D.* " if spaced.mean() > 0.2 else r"[\x00-\x1f]| [\d.]*\.\d+$"
-        odd = pc.match_substring_regex(encoded.dictionary, wrong)
+        fraction = r"^-?\d*\.\d*[1-9]\d*([eE][-+]?\d+)?$"
+        odd = pc.match_substring_regex(encoded.dictionary, f"{wrong}|{fraction}")
         unfit = as_mask(odd) | (pc.utf8_length(encoded.dictionary).to_numpy() > LONGEST_NAME)
-        self.refuse(unfit[codes], column, "is not a gene name; check the separator")
+        self.refuse(unfit[codes], column, "is not a gene name; check the columns and separator")
         missing = is_missing(encoded.dictionary)
         if not optional:
             self.refuse(missing[codes], column, "stands where a gene name should be")
@@ -124,9 +126,14 @@ class Table:
         return values
 
     def positions(self, column: int) -> NDArray[np.int64]:
-        whole = self.matches(column, r"\d{1,12}(\.0)?|\d{1,3}([,. ']\d{3}){1,3}|\de\+?\d\d?")
-        self.refuse(~whole, column, "is not a whole position; a spreadsheet may have rounded it")
-        digits = pc.replace_substring_regex(self.text(column), r"\.0$|[,. ']", "")
+        grouped = self.matches(column, rf"\d{{1,3}}({_THOUSANDS}\d{{3}}){{1,3}}")
+        unrounded = [rf"\d\.\d{{{power}}}e\+?0?{power}" for power in range(1, 10)]
+        whole = self.matches(column, "|".join([r"\d{1,12}(\.0)?|\de\+?\d\d?", *unrounded]))
+        self.refuse(
+            ~(whole | grouped), column, "is not a whole position; a spreadsheet may have rounded it"
+        )
+        text = self.text(column)
+        digits = pc.if_else(grouped, pc.replace_substring_regex(text, _THOUSANDS, ""), text)
         positions: NDArray[np.float64] = digits.cast(pa.float64()).to_numpy()
         self.refuse(positions > 2**32, column, "lies beyond the end of any chromosome")
         return positions.astype(np.int64)
@@ -180,6 +187,8 @@ def read_table(source: Source, is_header: IsHeader, tally: Tally, *, columns: in
         if is_header([key(cell) for cell in cells]) and len(cells) <= len(head[0]):
             header = cells
     elif header:
+        if not is_header([key(cell) for cell in header]):
+            tally.note(f"line {kept[start] + 1} taken as the header: {', '.join(header)[:80]}")
         repeats = as_mask(pc.equal(lines, sample[start]))[kept]  # in files that were joined
         repeats[: start + 1] = False
         kept = np.delete(kept, start) if not repeats.any() else np.delete(kept[~repeats], start)
@@ -241,21 +250,42 @@ def _find_header(
     head: list[list[str]], is_header: IsHeader, columns: int, separator: str
 ) -> tuple[int, list[str]]:
     """The number of title rows, and the header that follows them if there is one."""
-
-    def has_number(cells: list[str]) -> bool:
-        return any(_NUMBER_LIKE.fullmatch(cell) for cell in cells)
-
     usual = Counter(map(len, head)).most_common(1)[0][0]
     for index, cells in enumerate(head[:30]):
         fits = len(cells) >= usual - 1 and (separator != SPACES or len(cells) <= usual)
-        if fits and is_header([key(cell) for cell in cells]):
+        if fits and is_header([key(cell) for cell in cells]) and not _names_genes(head, index):
             return index, cells
     for index, cells in enumerate(head):
         if sum(map(bool, cells)) >= columns and (separator != SPACES or len(cells) == usual):
-            below = head[index + 1 : index + 6]
-            unnamed = not has_number(cells) and not any(c.upper() in MISSING for c in cells[1:])
-            return index, cells if unnamed and below and all(map(has_number, below)) else []
+            return index, cells if _heads_numbers(cells, head[index + 1 :]) else []
     return len(head), []
+
+
+def _names_genes(head: list[list[str]], index: int) -> bool:
+    """`ID1 ID2` could be a header, but they are also genes."""
+    cells = head[index]
+    symbols = [cell for cell in cells if re.fullmatch(r"[A-Z]+\d", cell)]
+    return bool(symbols) and (
+        any(_NUMBER_LIKE.fullmatch(cell) for cell in cells)
+        or any(symbol in row for symbol in symbols for row in head if row != cells)
+        or any(len(row) == len(cells) and all(row) for row in head[:index])
+    )
+
+
+def _heads_numbers(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether these are unknown headings, and not a row of data whose number is damaged."""
+    numeric = [
+        cell
+        for column, cell in enumerate(cells)
+        if below and all(_NUMBER_LIKE.fullmatch("".join(row[column:][:1])) for row in below[:5])
+    ]
+    return (
+        any(numeric)
+        and not any(_NUMBER_LIKE.fullmatch(cell) for cell in cells)
+        and not any(cell.upper() in MISSING for cell in cells[1:])
+        and not any(re.search(r"(?i)^#|^[-+]?inf|\d[^\w\s]\d", cell) for cell in numeric)
+        and not any(cell in row for cell in cells if cell for row in below)
+    )
 
 
 def _has_row_names(rows: pa.Array, header: list[str]) -> bool:

@@ -1,0 +1,145 @@
+import csv
+import io
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import click
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from pandas.testing import assert_frame_equal
+
+import cisgraph
+from cisgraph.cli.main import main
+from tools.write_docs import contexts
+
+FROM_FILES = "connectivity --scores scores.tsv --network networks --genes genes.bed"
+
+
+def run(line, *, fails=False):
+    result = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+    assert bool(result.exit_code) == fails, result.output
+    return result
+
+
+def table(line):
+    return pd.read_table(io.StringIO(run(line).stdout))
+
+
+@pytest.fixture(autouse=True)
+def _among_the_inputs(world, tmp_path, monkeypatch):
+    shutil.copytree(world, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def home(kb, monkeypatch):
+    monkeypatch.setenv("CISGRAPH_HOME", str(kb.home))
+
+
+@pytest.mark.usefixtures("home")
+def test_every_command_has_an_example_that_works(tmp_path):
+    commands = [it for it in contexts(main) if not isinstance(it.command, click.Group)]
+    order = ["load", "connectivity", "list", "export", "cypher", "remove", "db"]
+    examples = [
+        line.removeprefix("  cisgraph ")
+        for context in commands
+        for line in context.command.epilog.splitlines()[2:]
+    ]
+    assert len(examples) >= len(commands)
+    runnable = [line for line in examples if line not in ("demo", "db stop")]  # tested elsewhere
+    for line in sorted(runnable, key=lambda line: order.index(line.split()[0])):
+        assert run(line).stdout, line
+    assert table("list tissues")["tissue"].tolist() == ["brain", "liver"]
+    assert list(table("db status")) == ["state", "uri", "browser", "pid"]
+    assert len(list(tmp_path.glob("plots/asthma_*.png"))) == 2
+
+
+def test_files_need_no_server_and_give_pythons_result(tmp_path):
+    found = table(f"{FROM_FILES} --seed 3 --curves curves.csv.gz --home unused")
+    expected = cisgraph.connectivity("scores.tsv", "networks", "genes.bed", seed=3)
+    assert_frame_equal(found, expected.table, check_dtype=False)
+    assert_frame_equal(pd.read_csv("curves.csv.gz"), expected.curves)
+    assert not (tmp_path / "unused").exists()
+
+
+def test_formats_hold_the_same_table():
+    line = f"{FROM_FILES} --permutations 20"
+    plain = table(line)
+    assert_frame_equal(pd.DataFrame(json.loads(run(f"{line} --format json").stdout)), plain)
+    assert run(f"{line} -o out.csv").stdout == ""
+    assert_frame_equal(pd.read_csv("out.csv"), plain)
+    aligned = run(f"{line} --format table").stdout.splitlines()
+    assert (aligned[0].split(), len(set(map(len, aligned)))) == (list(plain), 1)
+
+
+@pytest.mark.usefixtures("home")
+def test_a_spreadsheet_cannot_run_a_users_text():
+    line = "cypher 'RETURN $a AS a, $b AS b' --param 'a==1+1' --param b:=-2.5"
+    assert list(csv.reader(io.StringIO(run(f"{line} --format csv").stdout)))[1] == ["'=1+1", "-2.5"]
+    assert json.loads(run(f"{line} --format json").stdout) == [{"a": "=1+1", "b": -2.5}]
+
+
+@pytest.mark.usefixtures("home")
+def test_an_export_loads_again_as_the_same_network(kb):
+    run("load network networks/liver.tsv")
+    run("export --tissue liver -o liver.csv.gz")
+    assert table("load network liver.csv.gz")["outcome"].tolist() == ["unchanged"]
+
+
+@pytest.mark.usefixtures("home")
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("load network absent.txt", "absent.txt does not exist"),
+        ("load network networks --tissue one", "was given for 3 files"),
+        ("load genes networks --build hg19", "cannot be read"),
+        ("remove", "--tissue or --trait"),
+        ("export --tissue liver", "there are none yet"),
+        ("list results --run ../x", "unknown connectivity run"),
+        ("cypher 'RETURN $a' --param a", "neither NAME=TEXT"),
+        ("connectivity --scores scores.tsv", "give all of --scores, --network and --genes"),
+        (f"{FROM_FILES} --permutations 0", "between 2 and"),
+        (f"{FROM_FILES} -o absent/out.tsv", "does not exist"),
+        ("demo --folder networks", "holds other files"),
+        ("list tissues --home genes.bed", "genes.bed"),
+    ],
+)
+def test_a_mistake_is_one_message(line, cause):
+    result = run(line, fails=True)
+    assert result.stdout == ""
+    assert cause in result.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("command", ["--help", "db status", "db stop"])
+def test_light_commands_import_nothing_heavy(command):
+    ended = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "cisgraph", *command.split()],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    imported = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
+    assert imported & {"click", "numpy", "pandas", "neo4j", "numba"} == {"click"}
+
+
+def test_the_demo_finds_its_tissue_and_touches_no_other_graph(loaded, tmp_path):
+    runs = loaded.list_runs()
+    users = {"CISGRAPH_HOME": str(loaded.home), "CISGRAPH_URI": loaded.status().uri}
+    ended = subprocess.run(
+        [sys.executable, "-m", "cisgraph", "demo"],
+        env=os.environ | users,
+        capture_output=True,
+        text=True,
+    )
+    assert ended.returncode == 0, ended.stderr
+    ranking = pd.read_table(io.StringIO(ended.stdout))
+    assert ranking.query("q < 0.05")["tissue"].tolist() == ["liver"]
+    folder = tmp_path / "cisgraph-demo"
+    assert (folder / "demo_ranking.png").read_bytes().startswith(b"\x89PNG")
+    assert cisgraph.KnowledgeBase(folder / "home").status().state == "stopped"
+    assert_frame_equal(loaded.list_runs(), runs)

@@ -1,0 +1,110 @@
+"""Every reader gives the clean file's result, or an error that names the cause."""
+
+import bz2
+import gzip
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cisgraph import InputError
+from cisgraph.loader.files import sources, tables
+
+from . import read
+
+TABLES = {
+    "network": (
+        [["tf", "target", "weight"], ["A", "B", "0.5"], ["A", "C", "1.25"], ["D", "B", "1E-3"]],
+        read.edges,
+    ),
+    "scores": (
+        [["gene", "p", "n"], ["A", "0.5", "3"], ["B", "1e-8", "4"], ["C", "0.25", "9"]],
+        lambda path: read.scores(path).to_csv(),
+    ),
+    "genes": (
+        [["chrom", "chromStart", "chromEnd", "name"], ["1", "5", "90", "A"], ["X", "0", "9", "B"]],
+        lambda path: read.genes(path).coordinates.to_csv(),
+    ),
+}
+
+
+def text(rows, separator="\t"):
+    return "".join(separator.join(row) + "\n" for row in rows)
+
+
+def each_cell(rows, change):
+    return [[change(cell) for cell in row] for row in rows]
+
+
+SAVED_AS = {
+    "commas": lambda rows: text(rows, ","),
+    "spaces": lambda rows: text(rows, "   "),
+    "padded": lambda rows: text(rows, " , "),
+    "decimal commas": lambda rows: text(rows, ";").replace(".", ","),
+    "quoted": lambda rows: text(each_cell(rows, lambda cell: f'"{cell}"'), ","),
+    "windows": lambda rows: "\ufeff" + text(rows).replace("\n", "\r\n"),
+    "old mac": lambda rows: text(rows).replace("\n", "\r"),
+    "no last newline": lambda rows: text(rows).rstrip(),
+    "capitals": lambda rows: text(each_cell(rows, str.upper)),
+    "empty rows": lambda rows: "\n" + text(rows, ",").replace("\n", "\n,,\n\n"),
+    "title": lambda rows: "Table S2: results of 2024\n\n" + text(rows),
+    "title in a cell": lambda rows: "Table S2,,\n" + text(rows, ","),
+    "comments": lambda rows: "# made by a tool\n#" + text(rows) + "# the end\n",
+    "trailing separator": lambda rows: text(rows, ",").replace("\n", ",\n"),
+    "columns reversed": lambda rows: text([row[::-1] for row in rows]),
+    "rows reversed": lambda rows: text([rows[0], *rows[:0:-1]]),
+    "files joined": lambda rows: text([*rows[:2], rows[0], *rows[2:]]),
+    "pandas index": lambda rows: text([[str(n or ""), *row] for n, row in enumerate(rows)], ","),
+    "gzip": lambda rows: gzip.compress(text(rows).encode()),
+    "bzip2": lambda rows: bz2.compress(text(rows).encode()),
+}
+DAMAGED = {
+    "has no rows": lambda rows: "\n\n",
+    "no rows of data": lambda rows: text(rows[:1]),
+    "not UTF-8": lambda rows: text(rows).encode("utf-16"),
+    "cut short": lambda rows: gzip.compress(text(rows).encode())[:-12],
+    "line 3: . columns": lambda rows: text([*rows[:2], [*rows[2], "extra"], *rows[3:]]),
+    "quotation mark": lambda rows: text([rows[0], ['"x', *rows[1][1:]], *rows[2:]]),
+    "line 2: longer than": lambda rows: text([rows[0], ["x" * 200_000]]),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+@pytest.mark.parametrize("kind", TABLES)
+def test_another_form_gives_the_clean_result(write, kind, form):
+    rows, reader = TABLES[kind]
+    assert reader(write("saved.txt", SAVED_AS[form](rows))) == reader(
+        write("clean.txt", text(rows))
+    )
+
+
+@pytest.mark.parametrize("cause", DAMAGED)
+@pytest.mark.parametrize("kind", TABLES)
+def test_a_damaged_file_is_refused_with_its_cause(write, kind, cause):
+    rows, reader = TABLES[kind]
+    with pytest.raises(InputError, match=f"bad.txt.*{cause}"):
+        reader(write("bad.txt", DAMAGED[cause](rows)))
+
+
+@pytest.mark.parametrize(("module", "limit"), [(sources, "LARGEST_FILE"), (tables, "LARGEST_TEXT")])
+def test_a_file_over_a_limit_is_refused(write, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 10)
+    with pytest.raises(InputError, match="over the limit"):
+        read.edges(write("big.txt", text(TABLES["network"][0])))
+
+
+CELLS = st.sampled_from(
+    ["gene", "p", "tf", "target", "chr1", "A", "B", "1", "20", "0.5", "-1", "1e999", "", "NA", '"']
+)
+
+
+@pytest.mark.parametrize("kind", TABLES)
+@given(rows=st.lists(st.lists(CELLS, max_size=5), max_size=6), separator=st.sampled_from("\t, "))
+def test_any_text_gives_a_table_or_an_input_error(kind, rows, separator):
+    with tempfile.TemporaryDirectory() as folder, suppress(InputError):
+        path = Path(folder) / "any.txt"
+        path.write_text(text(rows, separator))
+        assert len(TABLES[kind][1](path)) > 0

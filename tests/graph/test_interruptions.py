@@ -1,0 +1,97 @@
+"""A load or a removal that is killed is finished by the next command."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from cisgraph import GraphError, KnowledgeBase
+
+from ..files import read
+
+# Runs a command in small transactions, and dies just before its n-th write.
+DOOMED = """
+import itertools, os, signal, sys
+from cisgraph.cli.main import main
+from cisgraph.graph import Graph
+from cisgraph.loader.graph import tissues
+
+tissues.EDGES_PER_TRANSACTION = 1000
+writes, write = itertools.count(), Graph.write
+
+def write_or_die(*arguments):
+    if next(writes) == int(sys.argv[1]):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return write(*arguments)
+
+Graph.write = write_or_die
+main(sys.argv[2:])
+"""
+
+
+def kill_at(write_number, kb, *command):
+    arguments = [sys.executable, "-c", DOOMED, write_number, "--home", kb.home, *command]
+    ended = subprocess.run(list(map(str, arguments)), capture_output=True, text=True)
+    assert ended.returncode == -signal.SIGKILL, ended.stderr
+
+
+def replace_liver(write_number, kb, world):
+    kill_at(write_number, kb, "load", "network", world / "networks/skin.tsv", "--tissue", "liver")
+
+
+def is_whole(kb, path):
+    (count,) = kb.cypher("MATCH ()-[r:REGULATES_IN_LIVER]->() RETURN count(r)").iloc[0]
+    network = read.network(path)
+    return count == network.edge_count and kb.export("liver").checksum() == network.checksum()
+
+
+@pytest.mark.parametrize(
+    ("write_number", "survivor"), [(0, "liver"), (1, "skin"), (3, "skin"), (8, "skin")]
+)
+def test_a_replaced_tissue_is_whole_after_a_kill(loaded, world, write_number, survivor):
+    """The kills fall before the mark, before and in the deletion, and among the new edges."""
+    replace_liver(write_number, loaded, world)
+    assert loaded.list_tissues()["tissue"].tolist() == ["brain", "liver", "skin"]
+    assert is_whole(loaded, world / "networks" / f"{survivor}.tsv")
+    loaded.remove(tissue="brain")
+    assert not list(loaded.home.glob("pending/*/*"))
+
+
+def test_a_kill_of_the_server_too_loses_nothing(loaded, world, capsys):
+    replace_liver(8, loaded, world)
+    killed = loaded.status().pid
+    os.kill(killed, signal.SIGKILL)
+    loaded.stop()
+    assert is_whole(loaded, world / "networks" / "skin.tsv")
+    assert loaded.status().pid != killed
+    assert "Finishing the interrupted load of 'liver'" in capsys.readouterr().err
+
+
+def test_a_killed_removal_is_finished(loaded):
+    kill_at(2, loaded, "remove", "--tissue", "liver")
+    assert loaded.list_tissues()["tissue"].tolist() == ["brain", "skin"]
+    assert loaded.cypher("MATCH ()-[r:REGULATES_IN_LIVER]->() RETURN r").empty
+
+
+def test_another_home_never_reads_a_half_loaded_tissue(loaded, world, tmp_path):
+    replace_liver(8, loaded, world)
+    password = (loaded.home / "server" / "password").read_text().strip()
+    with KnowledgeBase(tmp_path, uri=loaded.status().uri, password=password) as other:
+        assert other.list_tissues()["tissue"].tolist() == ["brain", "skin"]
+        with pytest.raises(GraphError, match="still loading"):
+            other.export("liver")
+        assert set(other.connectivity(permutations=5).table["tissue"]) == {"brain", "skin"}
+    assert is_whole(loaded, world / "networks" / "skin.tsv")
+
+
+def test_two_commands_loading_at_once_both_succeed(kb, world):
+    command = [sys.executable, "-m", "cisgraph", "--home", kb.home, "load", "network"]
+    loads = [
+        subprocess.Popen([*command, world / "networks"], stdout=subprocess.PIPE, text=True)
+        for _ in range(2)
+    ]
+    outputs = "".join(load.communicate()[0] for load in loads)
+    assert (outputs.count("loaded"), outputs.count("unchanged")) == (3, 3)
+    assert is_whole(kb, world / "networks" / "liver.tsv")
