@@ -8,6 +8,7 @@ from pandas.testing import assert_frame_equal
 
 from cisgraph import GraphError, InputError, UnknownName
 from cisgraph.loader.graph import tissues
+from cisgraph.queries import networks
 
 from ..files import read
 
@@ -32,6 +33,7 @@ def contents(kb):
 
 def test_a_network_comes_back_as_it_went_in(kb, world, monkeypatch):
     monkeypatch.setattr(tissues, "EDGES_PER_TRANSACTION", 500)
+    monkeypatch.setattr(networks, "EDGES_PER_READER", 500)
     report = kb.load_network(world / "networks")
     assert report["outcome"].tolist() == ["loaded"] * 3
     plain = pd.read_table(world / "networks" / "liver.tsv").sort_values(["tf", "target"])

@@ -1,19 +1,25 @@
 """A tissue's network, exported by Cypher as a sparse matrix."""
 
 from collections.abc import Collection
+from functools import partial
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cisgraph.errors import GraphError
-from cisgraph.graph import Transaction, column, row
-from cisgraph.network import Network
+from cisgraph.graph import Graph, Transaction, column, row
+from cisgraph.network import Indices, Network
 from cisgraph.queries.catalogue import Properties
 from cisgraph.schema.model import READY, network_type
+from cisgraph.threads import available_cores, ordered_map
+
+MOST_READERS = 4
+EDGES_PER_READER = 100_000
 
 
 def export_network(
-    tx: Transaction,
+    graph: Graph,
     tissue: Properties,
     genes: Collection[str] | None = None,
     min_weight: float | None = None,
@@ -22,11 +28,8 @@ def export_network(
     directed = tissue["directed"]
     relationship = network_type(tissue["suffix"], directed=directed)
     scope = "" if genes is None else "WHERE n.symbol IN $genes"
-    ids, symbols = row(
-        tx,
-        f"MATCH (n:Gene|TF) {scope} RETURN collect(id(n)), collect(n.symbol)",
-        genes=genes and list(genes),
-    )
+    nodes = f"MATCH (n:Gene|TF) {scope} RETURN collect(id(n)), collect(n.symbol)"
+    ids, symbols = graph.read(partial(row, genes=genes and list(genes)), nodes)
     conditions = ["true"]
     if genes is not None:
         conditions.append("id(target) IN $ids")
@@ -35,7 +38,8 @@ def export_network(
     label = "TF" if directed else "Gene"
     # One row a source with two lists: a row an edge is over ten times slower.
     statement = f"""
-        MATCH (source:{label}) {"" if genes is None else "WHERE id(source) IN $ids"}
+        MATCH (source:{label})
+        WHERE id(source) % $parts = $part {"" if genes is None else "AND id(source) IN $ids"}
         CALL {{
             WITH source
             MATCH (source)-[edge:{relationship}]->(target) WHERE {" AND ".join(conditions)}
@@ -43,12 +47,26 @@ def export_network(
         }}
         RETURN id(source), targets, weights
     """
-    fans = list(tx.run(statement, ids=None if genes is None else ids, min_weight=min_weight))
-    sizes = [len(fan[1]) for fan in fans]
-    total = sum(sizes)
+    # Neo4j runs a statement on one core, so a large tissue is asked for in parts.
+    parts = min(available_cores(), MOST_READERS, 1 + tissue["edges"] // EDGES_PER_READER)
+    cut = {"ids": None if genes is None else ids, "min_weight": min_weight, "parts": parts}
+
+    def read_part(tx: Transaction, part: int) -> tuple[Indices, Indices, NDArray[np.float64]]:
+        fans = list(tx.run(statement, cut, part=part))
+        sizes = [len(fan[1]) for fan in fans]
+        return (
+            np.repeat(np.array([fan[0] for fan in fans], np.int64), sizes),
+            np.fromiter(chain.from_iterable(fan[1] for fan in fans), np.int64, sum(sizes)),
+            np.fromiter(chain.from_iterable(fan[2] for fan in fans), np.float64, sum(sizes)),
+        )
+
+    found = ordered_map(partial(graph.read, read_part), range(parts), parts)
+    sources, targets, weights = map(np.concatenate, zip(*found, strict=True))
+    total = len(weights)
 
     # Neo4j reads what is committed, so a replacement under way would show as a mixed network.
-    now = column(tx, "MATCH (t:Tissue {name: $name}) RETURN [t.state, t.run]", name=tissue["name"])
+    state = "MATCH (t:Tissue {name: $name}) RETURN [t.state, t.run]"
+    now = graph.read(partial(column, name=tissue["name"]), state)
     if now != [[READY, tissue["run"]]]:
         raise GraphError(f"tissue {tissue['name']!r} changed while it was read; run again")
     if genes is None and min_weight is None and total != tissue["edges"]:
@@ -59,10 +77,7 @@ def export_network(
 
     place = np.zeros(max(ids, default=0) + 1, np.int32)
     place[ids] = np.arange(len(ids))
-    sources = np.repeat(place[[fan[0] for fan in fans]], sizes)
-    targets = place[np.fromiter(chain.from_iterable(fan[1] for fan in fans), np.int64, total)]
-    weights = np.fromiter(chain.from_iterable(fan[2] for fan in fans), np.float64, total)
-    return Network.from_edges(symbols, sources, targets, weights, directed=directed)
+    return Network.from_edges(symbols, place[sources], place[targets], weights, directed=directed)
 
 
 def count_edges(tx: Transaction, relationship: str) -> int:

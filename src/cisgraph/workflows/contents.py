@@ -53,7 +53,7 @@ def chosen_tissues(graph: Graph, names: Names | None) -> dict[str, Properties]:
 def export(graph: Graph, tissue: str, genes: Names | None, min_weight: float | None) -> Network:
     (stored,) = chosen_tissues(graph, tissue).values()
     symbols = None if genes is None else _symbols(graph, as_names(genes))
-    return graph.read(export_network, stored, symbols, min_weight)
+    return export_network(graph, stored, symbols, min_weight)
 
 
 def _symbols(graph: Graph, genes: list[str]) -> list[str]:

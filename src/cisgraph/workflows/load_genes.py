@@ -65,7 +65,7 @@ def _renamed_networks(writer: Writer, names: GeneNames) -> list[Staged]:
     staged = []
     for name, tissue in writer.graph.read(catalogue.tissue_nodes).items():
         if tissue["state"] == READY and tissue["relationship_type"] in types:
-            old = writer.graph.read(export_network, tissue)
+            old = export_network(writer.graph, tissue)
             symbols = np.array([matches[label].symbol for label in old.labels], object)
             new = Network.from_edges(symbols, *old.edge_arrays(), directed=old.directed)
             given: list[Match] = [

@@ -50,7 +50,7 @@ def stored_connectivity(
     if lists:
         coordinates = without_excluded(coordinates, lists, graph.read(genes.gene_names), run.inputs)
     result = rank_tissues(
-        {name: partial(graph.read, export_network, node) for name, node in tissues.items()},
+        {name: partial(export_network, graph, node) for name, node in tissues.items()},
         {name: by_symbol(graph.read(genes.scores, name)) for name in traits},
         coordinates,
         options,
