@@ -11,6 +11,10 @@ GENES = DATA / "genes" / "marbach2016" / "gene_coord.bed"
 TFS_AND_MHC = DATA / "genes" / "marbach2016" / "tfs_mhc.txt"
 HGNC = DATA / "genes" / "hgnc_complete_set.txt.gz"
 MAGMA = DATA / "gene_scores" / "magma"
+CIRCUIT_INPUTS = DATA / "circuit_inputs"
+GTEX = DATA / "annotations" / "gtex" / "gtex_eqtl_caviar.liver_blood.tsv.gz"
+JEME = DATA / "annotations" / "jeme"
+HG38_TO_HG19 = DATA / "annotations" / "chains" / "hg38ToHg19.over.chain.gz"
 
 
 def network_file(tissue: str) -> Path:

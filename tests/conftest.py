@@ -5,7 +5,11 @@ from hypothesis import HealthCheck, settings
 
 from benchmarks import data
 from cisgraph import KnowledgeBase
-from cisgraph.demo.simulate import simulate
+from cisgraph.demo.genome import Sizes
+from cisgraph.demo.run import infer_from
+from cisgraph.demo.simulate import simulate as simulate_study
+
+from .simulated_networks import simulate
 
 settings.register_profile(
     "seeded",
@@ -82,3 +86,29 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+def _with_circuit(folder, world):
+    world.write(folder)
+    world.write_evidence(folder)
+    infer_from(folder, folder / "circuit")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def study(tmp_path_factory):
+    """The demo's inputs: a circuit, what it was inferred from, and data to check it against."""
+    return _with_circuit(tmp_path_factory.mktemp("study"), simulate_study())
+
+
+@pytest.fixture(scope="session")
+def small_study(tmp_path_factory):
+    """The same with four tissues, and small enough to load in a second."""
+    sizes = Sizes(genes=200, tfs=12, isoforms=300, promoters=700, enhancers=300, module=20)
+    lineages = {"digestive": ["colon", "liver"], "neural": ["brain", "retina"]}
+    return _with_circuit(tmp_path_factory.mktemp("small"), simulate_study(1, sizes, lineages, 7))
+
+
+@pytest.fixture(scope="session")
+def toy(real):
+    return real.CIRCUIT_INPUTS / "authors_toy_circuit"

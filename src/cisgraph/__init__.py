@@ -6,25 +6,44 @@ from typing import TYPE_CHECKING, Any
 from cisgraph.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from cisgraph import circuits
+    from cisgraph.analysis.circuits.clustering import Clustering
     from cisgraph.analysis.connectivity.result import Connectivity
+    from cisgraph.circuit import Findings
     from cisgraph.errors import CisgraphError, GraphError, InputError, ServerError, UnknownName
     from cisgraph.knowledge_base import KnowledgeBase
     from cisgraph.network import Network
-    from cisgraph.report.connectivity import plot_curves, plot_ranking
+    from cisgraph.report.circuits import (
+        plot_dendrogram,
+        plot_distance,
+        plot_stats,
+        plot_validation,
+        plot_windows,
+    )
+    from cisgraph.report.connectivity import plot_curves, plot_ranking, plot_types
     from cisgraph.workflows.file_connectivity import connectivity
 
 __all__ = [
     "CisgraphError",
+    "Clustering",
     "Connectivity",
+    "Findings",
     "GraphError",
     "InputError",
     "KnowledgeBase",
     "Network",
     "ServerError",
     "UnknownName",
+    "circuits",
     "connectivity",
     "plot_curves",
+    "plot_dendrogram",
+    "plot_distance",
     "plot_ranking",
+    "plot_stats",
+    "plot_types",
+    "plot_validation",
+    "plot_windows",
 ]
 
 # Imported on first use, so that light commands do not wait for pandas, numba or matplotlib.
@@ -33,12 +52,23 @@ _MODULES = {
     "errors": ["CisgraphError", "GraphError", "InputError", "ServerError", "UnknownName"],
     "knowledge_base": ["KnowledgeBase"],
     "network": ["Network"],
-    "report.connectivity": ["plot_curves", "plot_ranking"],
+    "report.connectivity": ["plot_curves", "plot_ranking", "plot_types"],
+    "report.circuits": [
+        "plot_dendrogram",
+        "plot_distance",
+        "plot_stats",
+        "plot_validation",
+        "plot_windows",
+    ],
+    "circuit": ["Findings"],
+    "analysis.circuits.clustering": ["Clustering"],
     "workflows.file_connectivity": ["connectivity"],
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "circuits":
+        return import_module("cisgraph.circuits")
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(f"cisgraph.{module}"), name)

@@ -6,8 +6,11 @@ from typing import Any, Self, Unpack
 
 import pandas as pd
 
+from cisgraph.analysis.circuits.clustering import Clustering
+from cisgraph.analysis.circuits.options import LINKAGES
 from cisgraph.analysis.connectivity.options import Options, Settings
 from cisgraph.analysis.connectivity.result import Connectivity
+from cisgraph.circuit import Findings
 from cisgraph.loader.files.networks import Layout
 from cisgraph.loader.files.scores import ScoreColumns
 from cisgraph.loader.files.sources import PathLike, Paths
@@ -16,6 +19,9 @@ from cisgraph.queries import catalogue
 from cisgraph.queries.cypher import run_cypher
 from cisgraph.server.managed import Status
 from cisgraph.workflows import contents
+from cisgraph.workflows.circuits import stored
+from cisgraph.workflows.circuits.compare import describe_networks
+from cisgraph.workflows.circuits.opening import NetworkSet
 from cisgraph.workflows.connection import Connection
 from cisgraph.workflows.contents import Names
 from cisgraph.workflows.load_genes import load_genes
@@ -90,13 +96,40 @@ class KnowledgeBase:
         directed: bool | None = None,
         target_first: bool | None = None,
         weighted: bool = True,
+        type: str | None = None,
     ) -> pd.DataFrame:
         """Store edge lists from files, folders or archives, each as a tissue named by its stem.
 
         `tissue` names a single file otherwise. `match` picks files in folders and archives.
         """
         layout = Layout(directed, target_first, weighted)
-        return load_networks(self._store, paths, layout, tissue, match)
+        return load_networks(self._store, paths, layout, tissue, match, type)
+
+    def load_circuit(
+        self,
+        path: PathLike,
+        *,
+        tissue: Names | None = None,
+        samples: PathLike | None = None,
+        build: str | None = None,
+        type: str | None = None,
+    ) -> pd.DataFrame:
+        """Store a circuit's layers, and the networks of all its tissues or of some."""
+        from cisgraph.workflows.circuits.loading import load_circuit
+
+        return load_circuit(self._store, path, tissue, samples, build, type)
+
+    def load_links(
+        self, path: PathLike, *, build: str, tissue: str | None = None, cell_type: str | None = None
+    ) -> pd.DataFrame:
+        """Store a tissue's ready-made enhancer-gene links, in place of its earlier ones."""
+        from cisgraph.workflows.circuits.loading import load_links
+
+        return load_links(self._store, path, tissue, build, cell_type)
+
+    def load_clusters(self, path: PathLike) -> pd.DataFrame:
+        """Store a table of tissue and cluster, in place of the earlier clusters."""
+        return stored.load_clusters(self._store, path)
 
     def load_scores(
         self,
@@ -112,6 +145,9 @@ class KnowledgeBase:
 
     def list_tissues(self) -> pd.DataFrame:
         return self._store.for_reading().read(catalogue.tissues)
+
+    def list_clusters(self) -> pd.DataFrame:
+        return self._store.for_reading().read(catalogue.memberships)
 
     def list_traits(self) -> pd.DataFrame:
         return self._store.for_reading().read(catalogue.traits)
@@ -145,19 +181,60 @@ class KnowledgeBase:
         graph = self._store.for_reading(tolerate_foreign=True)
         return run_cypher(graph, statement, parameters or {}, write=write)
 
+    def trace(self, tissue: str, tf: str, gene: str) -> pd.DataFrame:
+        """The routes behind an edge of a circuit. Its weight is the sum of those that count."""
+        return stored.trace(self._store.for_reading(), tissue, tf, gene)
+
+    def cluster(
+        self,
+        clusters: int,
+        tissue: Names | None = None,
+        *,
+        linkage: str = LINKAGES[0],
+        ontology: Paths = (),
+        terms: Paths = (),
+    ) -> Clustering:
+        """Cluster tissues, and store each cluster as a merged network with its members."""
+        return stored.cluster(self._store, clusters, tissue, linkage, ontology, terms)
+
+    def merge(self, name: str, tissue: Names | None = None) -> pd.DataFrame:
+        """Store the union of tissues' networks, with each edge's strongest weight."""
+        return stored.merge(self._store, name, tissue)
+
+    def stats(self, tissue: Names | None = None) -> Findings:
+        """Each network's architecture. The details have each node."""
+        return describe_networks(self._networks(tissue))
+
+    def validate_rnaseq(
+        self, expression: PathLike, tissue: Names | None = None, *, seed: int = 0
+    ) -> Findings:
+        """Each gene's weighted in-degree against its expression, across tissues."""
+        from cisgraph.workflows.circuits.validate import against_rnaseq
+
+        return against_rnaseq(self._networks(tissue), expression, seed)
+
+    def _networks(self, tissue: Names | None) -> NetworkSet:
+        graph = self._store.for_reading()
+        return stored.stored_networks(graph, contents.chosen_tissues(graph, tissue))
+
     def connectivity(
         self,
         trait: Names | None = None,
         tissue: Names | None = None,
         *,
         exclude: Paths = (),
+        two_stage: bool = False,
+        by_type: bool = False,
         threads: int | None = None,
         **settings: Unpack[Settings],
     ) -> Connectivity:
         """Rank tissues for traits (by default all of both), and store the results.
 
+        `two_stage` tests the clusters first, and `by_type` takes q within each type of network.
         `exclude` names files of genes to leave out. The settings are `null`, `permutations`,
         `keep_mhc`, `keep_tfs`, `keep_xy`, `top_fraction`, `neighbour_distance` and `seed`.
         """
         options = Options(**settings)
-        return stored_connectivity(self._store, trait, tissue, exclude, options, threads)
+        return stored_connectivity(
+            self._store, trait, tissue, exclude, options, threads, two_stage, by_type
+        )

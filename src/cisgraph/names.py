@@ -203,3 +203,16 @@ def unmatched_advice(matches: Sequence[Match]) -> str:
             "give one, such as HGNC's complete set, with --names beside the gene coordinates"
         )
     return f"none of its names, such as {example!r}, is among the genes with coordinates"
+
+
+def match_loosely(names: Iterable[str], known: Collection[str]) -> dict[str, str]:
+    """The known tissue for each name that means just one: `CD4+ T cells` is `cd4pos_t_cells`."""
+
+    def loose(name: str) -> str:
+        return re.sub(r"[\W_]", "", name.casefold().replace("+", "pos"))
+
+    by_key = defaultdict(list)
+    for option in known:
+        by_key[loose(option)].append(option)
+    candidates = {name: [name] if name in known else by_key[loose(name)] for name in names}
+    return {name: options[0] for name, options in candidates.items() if len(options) == 1}

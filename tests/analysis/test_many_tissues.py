@@ -9,8 +9,9 @@ from scipy import stats
 
 import cisgraph
 from cisgraph import InputError
-from cisgraph.demo.simulate import PLANTED, simulate
 from cisgraph.report.connectivity import save_plots
+
+from ..simulated_networks import PLANTED, simulate
 
 
 def run(folder, **options):

@@ -42,9 +42,10 @@ def home(kb, monkeypatch):
 
 
 @pytest.mark.usefixtures("home")
-def test_every_command_has_an_example_that_works(tmp_path):
+def test_every_command_has_an_example_that_works(study, tmp_path):
+    shutil.copytree(study, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("circuit"))
     commands = [it for it in contexts(main) if not isinstance(it.command, click.Group)]
-    order = ["load", "connectivity", "list", "export", "cypher", "remove", "db"]
+    order = ["circuits infer", "load", "circuits", "connectivity", "list", "export", "cypher", ""]
     examples = [
         line.removeprefix("  cisgraph ")
         for context in commands
@@ -52,9 +53,16 @@ def test_every_command_has_an_example_that_works(tmp_path):
     ]
     assert len(examples) >= len(commands)
     runnable = [line for line in examples if line not in ("demo", "db stop")]  # tested elsewhere
-    for line in sorted(runnable, key=lambda line: order.index(line.split()[0])):
+    for line in sorted(runnable, key=lambda line: [*map(line.startswith, order)].index(True)):
         assert run(line).stdout, line
-    assert table("list tissues")["tissue"].tolist() == ["brain", "liver"]
+    assert {"liver", "gut", "cluster_01", "retina"} - {*table("list tissues")["tissue"]} == {
+        "retina"
+    }
+    assert {path.name for path in tmp_path.glob("*.png")} == {
+        "dendrogram.png",
+        "stats.png",
+        "windows.png",
+    }
     assert list(table("db status")) == ["state", "uri", "browser", "pid"]
     assert len(list(tmp_path.glob("plots/asthma_*.png"))) == 2
 

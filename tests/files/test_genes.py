@@ -35,7 +35,7 @@ def test_a_name_in_two_places_is_left_out(write, capsys):
     ("text", "cause"),
     [
         ("chr1\t1.23E+08\t123999999\tA\n", "line 1: '1.23E.08' .* rounded"),
-        ("chr1\t50\t10\tA\n", "before the gene's start"),
+        ("chr1\t50\t10\tA\n", "before the start"),
         ("chr1\t50\t50\tA\n", "covers no base"),
         ("left\t1\t5\tA\n", "no chromosome"),
         ("chr1\t1\t5\n", "no rows of data with 4"),

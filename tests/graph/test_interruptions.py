@@ -8,17 +8,19 @@ import sys
 import pytest
 
 from cisgraph import GraphError, KnowledgeBase
+from cisgraph.demo.run import infer_from
 
 from ..files import read
+from .census import census
 
 # Runs a command in small transactions, and dies just before its n-th write.
 DOOMED = """
 import itertools, os, signal, sys
 from cisgraph.cli.main import main
 from cisgraph.graph import Graph
-from cisgraph.loader.graph import tissues
+from cisgraph.loader.graph import edges
 
-tissues.EDGES_PER_TRANSACTION = 1000
+edges.EDGES_PER_TRANSACTION = 1000
 writes, write = itertools.count(), Graph.write
 
 def write_or_die(*arguments):
@@ -73,6 +75,22 @@ def test_a_killed_removal_is_finished(loaded):
     kill_at(2, loaded, "remove", "--tissue", "liver")
     assert loaded.list_tissues()["tissue"].tolist() == ["brain", "skin"]
     assert loaded.cypher("MATCH ()-[r:REGULATES_IN_LIVER]->() RETURN r").empty
+
+
+@pytest.mark.parametrize(
+    ("write_number", "edges"), [(3, "old"), (9, "old"), (16, "new"), (24, "new")]
+)
+def test_a_killed_circuit_is_undone_or_finished(kb, small_study, tmp_path, write_number, edges):
+    """The kills fall among the new shared layers, and then among the tissue's own edges."""
+    folders = {"old": small_study / "circuit", "new": tmp_path}
+    infer_from(small_study, tmp_path, motif_upstream=100)
+    kb.load_circuit(folders["old"], tissue="liver")
+    kill_at(write_number, kb, "load", "circuit", folders["new"], "--tissue", "liver")
+    after_the_kill = census(kb)
+    assert kb.load_circuit(folders[edges], tissue="liver")["outcome"].tolist() == ["unchanged"]
+    kb.remove(tissue="liver")
+    kb.load_circuit(folders[edges], tissue="liver")
+    assert after_the_kill == census(kb)
 
 
 def test_another_home_never_reads_a_half_loaded_tissue(loaded, world, tmp_path):

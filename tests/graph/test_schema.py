@@ -20,9 +20,14 @@ def conforms(values, properties):
     return all(type(value) is declared.get(name) for name, value in values.items())
 
 
-def test_everything_stored_is_declared_and_everything_declared_is_stored(loaded, write):
+def test_everything_stored_is_declared_and_everything_declared_is_stored(
+    loaded, small_study, write
+):
     loaded.load_network(write("ppi.txt", "gene3\tGENE4\n"), directed=False)
-    loaded.connectivity(permutations=5)
+    loaded.load_circuit(small_study / "circuit", tissue=["colon", "liver"])
+    loaded.load_links(small_study / "links.tsv", build="hg19")
+    loaded.cluster(1, ["colon", "liver"])
+    loaded.connectivity(permutations=50, two_stage=True)
     nodes = {node.label: node for node in NODES}
     stored = loaded.cypher("MATCH (n) UNWIND labels(n) AS label RETURN label, labels(n), n")
     assert set(stored["label"]) == set(nodes)
@@ -34,8 +39,10 @@ def test_everything_stored_is_declared_and_everything_declared_is_stored(loaded,
     seen = set()
     edges = loaded.cypher("MATCH (a)-[r]->(b) RETURN labels(a), type(r), r, labels(b)")
     for starts, name, values, ends in edges.to_numpy():
-        (kind,) = (kind for kind in RELATIONSHIPS if name.startswith(kind.type))
-        assert (kind.start.label in starts, kind.end.label in ends) == (True, True)
+        (kind,) = (
+            kind for kind in RELATIONSHIPS if name.startswith(kind.type) and kind.end.label in ends
+        )
+        assert kind.start.label in starts
         assert conforms(values, kind.properties), values
         seen.add(kind)
     assert seen == set(RELATIONSHIPS)
@@ -43,7 +50,7 @@ def test_everything_stored_is_declared_and_everything_declared_is_stored(loaded,
 
 def test_keys_are_unique(loaded):
     constraints = loaded.cypher("SHOW CONSTRAINTS YIELD labelsOrTypes AS on, properties AS keys")
-    expected = [[[node.label], [node.properties[0].name]] for node in NODES]
+    expected = [[[node.label], node.keys] for node in NODES if node.keys]
     assert sorted(constraints.to_numpy().tolist()) == sorted(expected)
 
 

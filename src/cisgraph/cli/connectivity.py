@@ -4,18 +4,19 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from cisgraph.analysis.connectivity.options import NULLS, Options
 from cisgraph.cli.options import (
     PATH,
     OutputFile,
     example,
+    given,
     knowledge_base,
     names_option,
     network_options,
     prints_table,
     score_options,
+    seed_option,
     show,
 )
 from cisgraph.progress import log
@@ -23,6 +24,7 @@ from cisgraph.progress import log
 FILES = ("scores", "network", "genes")
 FILE_OPTIONS = (
     *FILES,
+    "clusters",
     "names",
     "match",
     "directed",
@@ -37,7 +39,9 @@ FILE_OPTIONS = (
 @click.command(
     epilog=example(
         "connectivity --trait asthma --plots plots/",
-        "connectivity --scores scores.tsv --network networks/ --genes genes.bed",
+        "connectivity --two-stage",
+        "connectivity --by-type",
+        "connectivity --scores scores.tsv --network circuit/networks/ --genes genes.bed",
     ),
     context_settings={"show_default": True},
 )
@@ -77,8 +81,15 @@ FILE_OPTIONS = (
     help="Ignore pairs of genes closer than this.",
 )
 @click.option(
-    "--seed", metavar="N", default=Options.seed, help="The same seed gives the same result."
+    "--two-stage", is_flag=True, help="Test the clusters, then the members of those with q < 0.1."
 )
+@click.option(
+    "--by-type",
+    is_flag=True,
+    help="Take q within each type of network, and print each trait's best of each type.",
+)
+@click.option("--details", type=OutputFile(), help="With --by-type: write every row to this file.")
+@seed_option
 @click.option("--threads", metavar="N", type=click.IntRange(1), help="By default all cores.")
 @click.option("--curves", type=OutputFile(), help="Write the curves to this file.")
 @click.option(
@@ -87,7 +98,10 @@ FILE_OPTIONS = (
     help="Write each trait's plots of ranking and curves to this folder.",
 )
 @click.option("--scores", type=PATH, multiple=True, help="From files: gene scores. Repeatable.")
-@click.option("--network", type=PATH, multiple=True, help="From files: edge lists. Repeatable.")
+@click.option(
+    "--network", type=PATH, multiple=True, help="From files: edge lists or a circuit. Repeatable."
+)
+@click.option("--clusters", type=PATH, help="From files: a table of tissue and cluster.")
 @click.option("--genes", type=PATH, help="From files: gene coordinates.")
 @names_option
 @network_options
@@ -96,6 +110,7 @@ FILE_OPTIONS = (
 def connectivity(
     trait: tuple[str, ...],
     tissue: tuple[str, ...],
+    details: Path | None,
     curves: Path | None,
     plots: Path | None,
     **settings: Any,
@@ -105,9 +120,8 @@ def connectivity(
     From the graph, results are stored and replace the trait's earlier ones. With --scores,
     --network and --genes it works on files, needs no server and stores nothing.
     """
-    context = click.get_current_context()
     files = {name: settings.pop(name) for name in FILE_OPTIONS}
-    if any(context.get_parameter_source(name) is ParameterSource.COMMANDLINE for name in files):
+    if given(*files):
         if trait or tissue or not all(files[name] for name in FILES):
             raise click.UsageError(
                 "to work on files, give all of --scores, --network and --genes, and neither "
@@ -124,4 +138,6 @@ def connectivity(
         from cisgraph.report.connectivity import save_plots
 
         log.info(f"Wrote {len(save_plots(result, plots))} plots to {plots}")
-    return result.table
+    if details:
+        show(result.table, details)
+    return result.best_of_types() if settings["by_type"] else result.table

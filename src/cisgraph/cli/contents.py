@@ -21,6 +21,13 @@ def tissues() -> Any:
     return knowledge_base().list_tissues()
 
 
+@list_.command(epilog=example("list clusters"))
+@prints_table
+def clusters() -> Any:
+    """The members of each cluster and merged network."""
+    return knowledge_base().list_clusters()
+
+
 @list_.command(epilog=example("list traits"))
 @prints_table
 def traits() -> Any:
@@ -47,7 +54,7 @@ def results(trait: tuple[str, ...], run: str | None) -> Any:
     return knowledge.result(run).table if run else knowledge.list_results(trait or None)
 
 
-@click.command(epilog=example("remove --tissue skin"))
+@click.command(epilog=example("remove --tissue retina"))
 @click.option("--tissue", metavar="NAME", multiple=True, help="Repeatable.")
 @click.option("--trait", metavar="NAME", multiple=True, help="Repeatable.")
 @prints_table

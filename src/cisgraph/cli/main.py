@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from cisgraph.cli import connectivity, contents, db, demo, load
+from cisgraph.cli import circuits, connectivity, contents, db, demo, load
 from cisgraph.cli.options import example, place_options
 from cisgraph.errors import CisgraphError
 from cisgraph.version import __version__
@@ -47,6 +47,7 @@ for command in (
     contents.remove,
     contents.export,
     contents.cypher,
+    circuits.circuits,
     connectivity.connectivity,
 ):
     main.add_command(command)

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
+import cisgraph
 from cisgraph.report.tables import FORMATS, columns_of, write_table
 
 if TYPE_CHECKING:
@@ -107,11 +109,77 @@ def prints_table(command: Command) -> Command:
     )(run)
 
 
+def given(*names: str) -> bool:
+    """Whether any of these options was typed."""
+    source = click.get_current_context().get_parameter_source
+    return any(source(name) is ParameterSource.COMMANDLINE for name in names)
+
+
+def _picture(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise click.BadParameter("name a .png, .pdf or .svg file")
+    return path
+
+
+plot_option = click.option(
+    "--plot", type=OutputFile(), callback=_picture, help="Draw it in this PNG, PDF or SVG file."
+)
+
+
+def save_plot(plot: str, result: Any, path: Path | None) -> None:
+    """`plot` names one of the package's functions, which is imported only if it is needed."""
+    if path:
+        getattr(cisgraph, plot)(result).savefig(path, dpi=130)
+
+
+def prints_findings(plot: str, detail: str) -> Callable[[Command], Command]:
+    """Print the table of the findings that a command returns, and offer their details and plot."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> Any:
+            details, picture = arguments.pop("details"), arguments.pop("plot")
+            findings = command(**arguments)
+            if details:
+                show(findings.details, details)
+            save_plot(plot, findings, picture)
+            return findings.table
+
+        details_option = click.option(
+            "--details", type=OutputFile(), help=f"Write a row for {detail} to this file."
+        )
+        return combine(details_option, plot_option, prints_table)(run)
+
+    return decorate
+
+
+def build_option(
+    what: str = "The genome", name: str = "--build", *, required: bool = True
+) -> Callable[[Command], Command]:
+    text = f"{what}: hg18, hg19 (GRCh37) or hg38 (GRCh38)."
+    return click.option(name, required=required, metavar="BUILD", help=text)
+
+
+seed_option = click.option(
+    "--seed", metavar="N", default=0, help="The same seed gives the same result."
+)
+type_option = click.option(
+    "--type", metavar="NAME", help="The type of network, for `connectivity --by-type`."
+)
+eqtl_options = combine(
+    click.argument("eqtls", metavar="EQTLS...", type=PATH, nargs=-1, required=True),
+    build_option("The eQTLs' genome", "--eqtl-build"),
+    click.option("--chain", type=PATH, help="A chain file, if the eQTLs are on another build."),
+)
 names_option = click.option(
     "--names",
     type=PATH,
     multiple=True,
     help="A table, such as HGNC's, that resolves old symbols and ids. Repeatable.",
+)
+gene_options = combine(
+    click.option("--genes", type=PATH, help="Gene coordinates, whose symbols then name the genes."),
+    names_option,
 )
 network_options = combine(
     click.option(

@@ -1,7 +1,8 @@
-"""The demo: the simulated world through the graph to a ranking and its plots."""
+"""The demo: circuits inferred in a simulated world, and taken through the graph to a ranking."""
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,9 +12,19 @@ from cisgraph.knowledge_base import KnowledgeBase
 from cisgraph.progress import log
 from cisgraph.report.connectivity import save_plots
 from cisgraph.report.tables import columns_of, write_table
+from cisgraph.workflows.circuits.infer import infer
 
 TRAIT = "demo"
 MARK = ".cisgraph-demo"
+
+
+def infer_from(inputs: Path, circuit: Path, **options: Any) -> pd.DataFrame:
+    """`circuits infer` on the files that a simulated world writes."""
+    files: dict[str, Any] = {
+        name: inputs / f"{name}.bed" for name in ("transcripts", "promoters", "enhancers", "motifs")
+    }
+    files |= {"expression": inputs / "expression.tsv.gz", "samples": inputs / "samples.tsv"}
+    return infer(circuit, **{**files, "build": "hg19", **options})
 
 
 def run_demo(folder: Path, seed: int = 0) -> pd.DataFrame:
@@ -22,16 +33,19 @@ def run_demo(folder: Path, seed: int = 0) -> pd.DataFrame:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / MARK).touch()
     inputs, home = folder / "inputs", folder / "home"
-    simulate(seed).write(inputs)
+    world = simulate(seed)
+    world.write(inputs)
+    world.write_evidence(inputs, seed)
     log.info(
         f"Simulated a trait whose genes share their TFs in {PLANTED}; the files are in {inputs}"
     )
+    infer_from(inputs, inputs / "circuit")
 
     # An empty URI means this home's own server, whatever the environment names.
     knowledge = KnowledgeBase(home, uri="")
     try:
         knowledge.load_genes(inputs / "genes.bed", build="hg19")
-        tissues = knowledge.load_network(inputs / "networks")["tissue"]
+        tissues = knowledge.load_circuit(inputs / "circuit")["tissue"]
         knowledge.load_scores(inputs / "scores.tsv", trait=TRAIT)
         result = knowledge.connectivity(TRAIT, tissues, seed=seed)
     finally:

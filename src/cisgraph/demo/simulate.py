@@ -1,90 +1,185 @@
-"""Simulated genes, tissue networks and gene scores."""
+"""A simulated study on that genome: expression in tissues, a trait, and data to check against."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import csv
 from scipy.special import ndtr
+from xopen import xopen
 
-TISSUES = ("blood", "brain", "heart", "kidney", "liver", "lung", "muscle", "skin")
+from cisgraph.demo.genome import CHROMOSOMES, Genome, Sizes, motif_instances, simulate_genome
+from cisgraph.network import Indices
+
+LINEAGES = {
+    "digestive": ("colon", "liver", "pancreas"),
+    "immune": ("blood", "spleen", "thymus"),
+    "neural": ("brain", "retina"),
+}
 PLANTED = "liver"
+PLACE = ["chromosome", "start", "end"]
+DRIVERS = 3
+CHIP_TFS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class World:
-    genes: pd.DataFrame
-    networks: dict[str, pd.DataFrame]
+    """`expression` is samples by elements. `modules` has each tissue's genes, by number."""
+
+    genome: Genome
+    motifs: pd.DataFrame
+    samples: pd.DataFrame
+    expression: NDArray[np.float32]
+    modules: dict[str, Indices]
     scores: pd.DataFrame
 
     def write(self, folder: Path) -> None:
-        """Write `genes.bed`, `scores.tsv` and `networks/<tissue>.tsv`."""
-        (folder / "networks").mkdir(parents=True, exist_ok=True)
-        self.genes.to_csv(folder / "genes.bed", sep="\t", header=False, index=False)
-        self.scores.to_csv(folder / "scores.tsv", sep="\t", index=False)
-        for tissue, edges in self.networks.items():
-            edges.to_csv(folder / "networks" / f"{tissue}.tsv", sep="\t", index=False)
+        """What `circuits infer` reads, the genes, and the trait's `scores.tsv`."""
+        genome, symbols = self.genome, pa.array(self.genome.genes["symbol"])
+        folder.mkdir(parents=True, exist_ok=True)
+        isoforms = genome.isoforms.assign(gene=symbols.take(genome.isoforms["gene"].to_numpy()))
+        motifs = self.motifs.assign(tf=symbols.take(self.motifs["tf"].to_numpy()))
+        for name, table, columns in [
+            ("genes", genome.genes, ["symbol", "score", "strand"]),
+            ("transcripts", isoforms, ["id", "score", "strand", "gene"]),
+            ("promoters", genome.elements[: genome.promoters], ["id", "score", "strand"]),
+            ("enhancers", genome.elements[genome.promoters :], ["id"]),
+            ("motifs", motifs, ["tf", "confidence"]),
+        ]:
+            _save(table.assign(score=0)[[*PLACE, *columns]], folder / f"{name}.bed")
+        names = ["element", *self.samples["sample"]]
+        _save(
+            pa.table([pa.array(genome.elements["id"]), *self.expression], names),
+            folder / "expression.tsv.gz",
+        )
+        _save(self.samples[["sample", "tissue"]], folder / "samples.tsv")
+        _save(self.scores, folder / "scores.tsv")
+
+    def write_evidence(self, folder: Path, seed: int = 0) -> None:
+        """Noisy ChIP-seq, eQTLs, RNA-seq and links that follow from the true circuit."""
+        rng, genome = np.random.default_rng(seed), self.genome
+        elements, symbols = genome.elements, genome.genes["symbol"].to_numpy()
+        (folder / "chip").mkdir(exist_ok=True)
+        experiments, eqtls, rnaseq = [], [], pd.DataFrame({"gene": symbols})
+        for tissue, samples in self.samples.groupby("tissue"):
+            level = self.expression[samples.index].mean(axis=0)
+            for tf in range(CHIP_TFS):
+                sites = self.motifs.query(f"tf == {tf}")
+                bound = sites[
+                    rng.random(len(sites)) < sites["confidence"] * (level[sites["element"]] > 0)
+                ]
+                for replicate in (1, 2):
+                    peaks = bound.sample(frac=0.85, random_state=rng)
+                    peaks = peaks.assign(start=peaks["start"] - 400, end=peaks["end"] + 400)
+                    file = f"{symbols[tf]}_{tissue}_{replicate}.bed"
+                    _save(
+                        peaks[PLACE].assign(name=".", score=rng.gamma(3, size=len(peaks))),
+                        folder / "chip" / file,
+                    )
+                    experiments.append((symbols[tf], tissue, file))
+            active = elements[genome.promoters :][level[genome.promoters :] > 0]
+            active = active.assign(
+                gene=symbols[active["gene"]], tissue=tissue, pos=active["start"] + 50
+            )
+            eqtls.append(
+                active.sample(frac=0.4, random_state=rng)[["chromosome", "pos", "gene", "tissue"]]
+            )
+            if tissue == PLANTED:
+                _save(
+                    active[[*PLACE, "gene"]].assign(score=level[active.index]), folder / "links.tsv"
+                )
+            totals = np.bincount(
+                elements["gene"][: genome.promoters] + 1, level[: genome.promoters]
+            )
+            rnaseq[str(tissue)] = ((totals[1:] + 0.1) * rng.lognormal(0, 0.5, len(symbols))).round(
+                2
+            )
+        _save(
+            pd.DataFrame(experiments, columns=["tf", "tissue", "file"]),
+            folder / "chip" / "experiments.tsv",
+        )
+        _save(pd.concat(eqtls), folder / "eqtls.tsv")
+        _save(rnaseq, folder / "rnaseq.tsv")
+        _save(self.samples[["tissue", "cluster"]].drop_duplicates(), folder / "clusters.tsv")
+
+
+def _save(table: pd.DataFrame | pa.Table, path: Path) -> None:
+    rows = (
+        pa.Table.from_pandas(table, preserve_index=False)
+        if isinstance(table, pd.DataFrame)
+        else table
+    )
+    with xopen(path, "wb", threads=0) as file:
+        if path.suffix != ".bed":
+            file.write(("\t".join(rows.column_names) + "\n").encode())
+        options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
+        csv.write_csv(rows, file, options)
 
 
 def simulate(
     seed: int = 0,
-    *,
-    genes: int = 3_000,
-    tfs: int = 80,
-    tfs_per_gene: int = 8,
-    module: int = 90,
-    tissues: Sequence[str] = TISSUES,
-    planted: str = PLANTED,
+    sizes: Sizes | None = None,
+    lineages: Mapping[str, Sequence[str]] = LINEAGES,
+    samples: int = 20,
 ) -> World:
-    """Each tissue has a module of genes that share three TFs. One module carries the trait.
+    """Each tissue has a module: genes with enhancers that only it uses, bound by three TFs.
 
-    As in real data, long genes score higher, scores run in streaks along the genome, and the
-    tissues share most of their wiring.
+    The module of one tissue carries the trait. As in real data, tissues of a lineage share most
+    of their active elements, long genes score higher, and scores run in streaks along the genome.
     """
-    rng = np.random.default_rng(seed)
-    symbols = np.array(
-        [f"TF{n + 1}" for n in range(tfs)] + [f"GENE{n + 1}" for n in range(genes - tfs)]
+    rng, sizes = np.random.default_rng(seed), sizes or Sizes()
+    genome = simulate_genome(rng, sizes)
+    count, gene_of = len(genome.elements), genome.elements["gene"].to_numpy()
+    tissues = [(tissue, lineage) for lineage, members in lineages.items() for tissue in members]
+    table = pd.DataFrame(
+        sorted(tissues[n % len(tissues)] for n in range(samples)), columns=["tissue", "cluster"]
     )
-    slots = rng.permutation(genes)
-    lengths = np.exp(rng.normal(10, 1, genes)).astype(int) + 200
-    starts = slots // 22 * 300_000 + rng.integers(1, 100_000, genes)
-    coordinates = pd.DataFrame(
-        {
-            "chromosome": [f"chr{slot % 22 + 1}" for slot in slots],
-            "start": starts,
-            "end": starts + lengths,
-            "symbol": symbols,
-        }
+    table["sample"] = table["tissue"] + "_" + (table.groupby("tissue").cumcount() + 1).astype(str)
+
+    enhancers = genome.promoters + rng.permutation(count - genome.promoters)
+    enhancers = enhancers[gene_of[enhancers] >= sizes.tfs]
+    own = enhancers[: len(tissues) * sizes.module].reshape(len(tissues), sizes.module)
+    drivers = np.array([rng.choice(sizes.tfs, DRIVERS, replace=False) for _ in tissues])
+    popularity = rng.gamma(3, size=sizes.tfs)
+    element = np.repeat(np.arange(count), rng.poisson(sizes.motifs, count))
+    tf = rng.choice(sizes.tfs, len(element), p=popularity / popularity.sum())
+    motifs = motif_instances(
+        rng,
+        genome,
+        np.r_[element, np.repeat(own, DRIVERS)],
+        np.r_[tf, np.repeat(drivers, sizes.module, axis=0).ravel()],
+        np.r_[rng.geometric(0.4, len(tf)).clip(max=10) / 10, np.ones(own.size * DRIVERS)],
     )
 
-    popularity = rng.gamma(1.5, size=tfs)
+    # An element is on where its liability, shared along a lineage, is above 0.
+    common = rng.normal(np.where(np.arange(count) < genome.promoters, 0, -1.3), 0.8)
+    of_lineage = {lineage: rng.normal(0, 0.9, count) for lineage in lineages}
+    expression = np.empty((samples, count), np.float32)
+    for (tissue, lineage), switched_on in zip(tissues, own, strict=True):
+        liability = common + of_lineage[lineage] + rng.normal(0, 0.4, count)
+        liability[own] = -9
+        liability[switched_on] = 3
+        liability[: genome.promoters][
+            np.isin(gene_of[: genome.promoters], gene_of[switched_on])
+        ] = 3
+        for sample in np.flatnonzero(table["tissue"] == tissue):
+            noisy = liability + rng.normal(0, 0.2, count)
+            expression[sample] = (np.exp(noisy) * (noisy > 0)).round(2)
 
-    def random_edges(count: int) -> pd.DataFrame:
-        regulators = rng.choice(tfs, count, p=popularity / popularity.sum())
-        weights = rng.beta(1, 5, count).round(4) + 0.01
-        return pd.DataFrame(
-            {"tf": regulators, "target": rng.integers(0, genes, count), "weight": weights}
-        )
-
-    z = rng.normal(size=genes + 22)
-    z = (0.9 * z[slots] + 0.44 * z[slots + 22]) + 0.2 * (np.log(lengths) - 10)
-    shared = random_edges(genes * tfs_per_gene // 2)
-    networks = {}
-    for tissue in tissues:
-        members = tfs + rng.choice(genes - tfs, module, replace=False)
-        drivers = rng.choice(tfs, 3, replace=False)
-        wired = pd.DataFrame(
-            {"tf": np.repeat(drivers, module), "target": np.tile(members, 3), "weight": 0.3}
-        )
-        edges = pd.concat([wired, shared, random_edges(len(shared))]).drop_duplicates(
-            ["tf", "target"]
-        )
-        networks[tissue] = edges.assign(
-            tf=symbols[edges["tf"]],
-            target=symbols[edges["target"]],
-            weight=edges["weight"].round(4),
-        )
-        if tissue == planted:
-            z[members] += 1.5
-    return World(coordinates, networks, pd.DataFrame({"gene": symbols, "p": ndtr(-z)}))
+    modules = {tissue: np.unique(gene_of[it]) for (tissue, _), it in zip(tissues, own, strict=True)}
+    genes, noise = genome.genes, rng.normal(size=sizes.genes + CHROMOSOMES)
+    z = 0.9 * noise[genes["slot"]] + 0.44 * noise[genes["slot"] + CHROMOSOMES]
+    z += 0.2 * (np.log((genes["end"] - genes["start"]).to_numpy()) - 10)
+    z[modules.get(PLANTED, [])] += 2
+    return World(
+        genome,
+        motifs,
+        table,
+        expression,
+        modules,
+        pd.DataFrame({"gene": genes["symbol"], "p": ndtr(-z)}),
+    )

@@ -41,8 +41,22 @@ def tissues(tx: Transaction) -> pd.DataFrame:
         """
         MATCH (t:Tissue {state: 'ready'})
         RETURN t.name AS tissue, t.edges AS edges, t.directed AS directed,
-               t.relationship_type AS relationship_type
+               t.relationship_type AS relationship_type, t.type AS type,
+               t.circuit IS NOT NULL AS circuit, t.links IS NOT NULL AS links,
+               COUNT { (t)<-[:MEMBER_OF]-() } AS members
         ORDER BY tissue
+        """,
+    )
+
+
+def memberships(tx: Transaction) -> pd.DataFrame:
+    return frame(
+        tx,
+        """
+        MATCH (member:Tissue)-[:MEMBER_OF]->(whole:Tissue)
+        RETURN member.name AS tissue, whole.name AS cluster, whole.merged AS merged,
+               whole.term AS term, coalesce(whole.stale, false) AS stale
+        ORDER BY cluster, tissue
         """,
     )
 
@@ -83,4 +97,6 @@ def results(tx: Transaction, trait_names: list[str]) -> pd.DataFrame:
         traits=trait_names,
     )
     flat = [result | result["values"] for result in found]
-    return pd.DataFrame(flat, columns=[*COLUMNS, "stale", "run"])
+    staged = ["stage"] if any("stage" in result for result in flat) else []
+    table = pd.DataFrame(flat, columns=[*COLUMNS, *staged, "stale", "run"])
+    return table.astype(dict.fromkeys(staged, "Int64"))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from cisgraph.circuit import PLACE
 from cisgraph.graph import Transaction, column, row
 from cisgraph.names import GeneNames
 from cisgraph.queries.catalogue import Properties
@@ -32,10 +33,11 @@ def coordinates(tx: Transaction) -> pd.DataFrame:
         tx,
         """
         MATCH (g:Gene) WHERE g.chromosome IS NOT NULL
-        RETURN collect(g.symbol), collect(g.chromosome), collect(g.start), collect(g.end)
+        RETURN collect(g.symbol), collect(g.chromosome), collect(g.start), collect(g.end),
+               collect(coalesce(g.strand, ''))
         """,
     )
-    return pd.DataFrame(dict(zip(["symbol", "chromosome", "start", "end"], lists, strict=True)))
+    return pd.DataFrame(dict(zip(["symbol", *PLACE], lists, strict=True)))
 
 
 def stored_nodes(tx: Transaction) -> dict[str, StoredNode]:

@@ -50,10 +50,13 @@ def _text(value: Any) -> str:
     return "" if value is None else _describe(value)
 
 
-def _cell(value: Any) -> str:
+def spreadsheet_safe(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running a user's text as a formula."""
-    text = _text(value)
-    return f"'{text}" if isinstance(value, str) and _FORMULA.match(text) else text
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _cell(value: Any) -> str:
+    return spreadsheet_safe(value) if isinstance(value, str) else _text(value)
 
 
 def _cells(values: Sequence[Any]) -> Sequence[Any]:

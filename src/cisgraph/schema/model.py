@@ -8,6 +8,10 @@ from cisgraph.errors import GraphError
 FORMAT_VERSION = 1
 OWNER = "cisgraph"
 READY, LOADING, REMOVING = "ready", "loading", "removing"
+# What a tissue can have. Each is written whole, and apart from the others.
+NETWORK_PART, CIRCUIT_PART, LINKS_PART = PARTS = "network", "circuit", "links"
+# Why a tissue has members.
+CLUSTER, PUBLISHED, CUSTOM = "cluster", "published", "custom"
 
 
 @dataclass(frozen=True)
@@ -19,18 +23,23 @@ class Property:
 
 @dataclass(frozen=True)
 class Node:
-    """The first property is the key."""
+    """The first `key_size` properties are unique together."""
 
     label: str
     meaning: str
     properties: tuple[Property, ...]
+    key_size: int = 1
+
+    @property
+    def keys(self) -> list[str]:
+        return [item.name for item in self.properties[: self.key_size]]
 
     @property
     def constraint(self) -> str:
-        key = self.properties[0].name
         return (
-            f"CREATE CONSTRAINT cisgraph_{self.label.lower()}_{key} IF NOT EXISTS "
-            f"FOR (node:{self.label}) REQUIRE node.{key} IS UNIQUE"
+            f"CREATE CONSTRAINT cisgraph_{self.label.lower()}_{'_'.join(self.keys)} IF NOT EXISTS "
+            f"FOR (node:{self.label}) "
+            f"REQUIRE ({', '.join(f'node.{key}' for key in self.keys)}) IS UNIQUE"
         )
 
 
@@ -57,16 +66,23 @@ _CHECKSUM = Property("checksum", "string", "SHA-256 of the content, whatever fil
 _SYMBOL = Property("symbol", "string", "as in the gene coordinates file, else approved or as given")
 _GIVEN = Property("given_names", "list of strings", "other names that network files used for it")
 _WEIGHT = Property("weight", "float", "as in the file; 1 in an unweighted network")
+_PLACE = (
+    Property("chromosome", "string", "`1` to `22`, `X`, `Y` or `MT`; absent if not known"),
+    Property("start", "integer", "0-based, as in BED"),
+    Property("end", "integer", "exclusive, as in BED"),
+    Property("strand", "string", "`+` or `-`; absent if not known"),
+)
+_IN_CIRCUIT = (
+    Property("id", "string", "as in the file, or else its place"),
+    Property("circuit", "string", "`id` of its Circuit"),
+)
 
 GENE = Node(
     "Gene",
     "A gene of the coordinates file, a network or a set of scores.",
     (
         _SYMBOL,
-        Property("chromosome", "string", "`1` to `22`, `X`, `Y` or `MT`; absent if not known"),
-        Property("start", "integer", "0-based, as in BED"),
-        Property("end", "integer", "exclusive, as in BED"),
-        Property("strand", "string", "`+` or `-`; absent if not known"),
+        *_PLACE,
         Property("approved_symbol", "string", "from the table of names"),
         Property("entrez_id", "string", "from the table of names or the coordinates file"),
         Property("ensembl_id", "string", "likewise, without a version"),
@@ -79,18 +95,50 @@ TF = Node(
     "family such as `AP1` has only this one.",
     (_SYMBOL, _GIVEN),
 )
+CIRCUIT = Node(
+    "Circuit",
+    "A set of elements and isoforms that tissues share, or the enhancers of ready-made links. "
+    "It is deleted with the last tissue that names it.",
+    (
+        Property("id", "string", "random"),
+        Property("build", "string", "of its places; absent if they are not known"),
+        Property("pending", "string", "during its load: a key of the home that writes it"),
+        _CHECKSUM,
+        _RUN,
+    ),
+)
+ELEMENT = Node("Element", "Each promoter and enhancer has this label too.", _PLACE, key_size=0)
+PROMOTER = Node("Promoter", "A peak, such as CAGE's. It is an Element.", _IN_CIRCUIT, key_size=2)
+ENHANCER = Node("Enhancer", "A distal element. It is an Element.", _IN_CIRCUIT, key_size=2)
+ISOFORM = Node(
+    "Isoform", "A transcript. Its place is its first base.", (*_IN_CIRCUIT, *_PLACE), key_size=2
+)
 TISSUE = Node(
     "Tissue",
-    "A network: a tissue's, or one of another type.",
+    "A network, a tissue's or one of another type, with any circuit and links behind it.",
     (
         Property("name", "string", "as given"),
         Property("suffix", "string", "the name in capitals, digits and underscores, made unique"),
-        Property("relationship_type", "string", "the type of its edges"),
+        Property("relationship_type", "string", "the type of its network's edges"),
         Property("directed", "boolean", "whether edges run from a TF to its target"),
-        Property("edges", "integer", "number of edges"),
+        Property("edges", "integer", "number of edges; 0 if it has only links"),
+        Property("type", "string", "as given, else `regulatory` or, undirected, `interaction`"),
+        Property("circuit", "string", "`id` of the Circuit that its network comes from"),
+        Property("links", "string", "`id` of the Circuit with the enhancers of its links"),
+        Property(
+            "merged",
+            "string",
+            f"if it has members: `{CLUSTER}`, `{CUSTOM}` (by `circuits merge`), or `{PUBLISHED}` "
+            "(a cluster whose network was loaded)",
+        ),
+        Property("stale", "boolean", "whether a member has changed or gone since it was merged"),
+        Property("term", "string", "a cluster's most enriched ontology term"),
         Property("state", "string", f"`{READY}`; while `{LOADING}` or `{REMOVING}` it is partial"),
-        Property("pending", "string", "while loading: the saved table in the home"),
-        _CHECKSUM,
+        Property("pending", "string", "while loading: the saved tables in the home"),
+        Property("rewriting", "list of strings", "while partial: `network`, `circuit`, `links`"),
+        Property("checksum", "string", "SHA-256 of the network, whatever file it came from"),
+        Property("circuit_checksum", "string", "likewise, of its part of the circuit"),
+        Property("links_checksum", "string", "likewise, of its links"),
         _RUN,
     ),
 )
@@ -149,6 +197,37 @@ INTERACTS = Relationship(
     "An edge of an undirected network. Each pair is stored once: match it without an arrow.",
     (_WEIGHT,),
 )
+BINDS = Relationship(
+    "BINDS",
+    TF,
+    ELEMENT,
+    "A motif of the TF lies at the element. It is the same in every tissue.",
+    (Property("confidence", "float", "of its best instance, up to 1"),),
+)
+INITIATES = Relationship("INITIATES", PROMOTER, ISOFORM, "It lies at the isoform's start.", ())
+ISOFORM_OF = Relationship("ISOFORM_OF", ISOFORM, GENE, "Each isoform has one gene.", ())
+ENHANCES = Relationship(
+    "ENHANCES_IN_",
+    ENHANCER,
+    ISOFORM,
+    "An enhancer's link in a tissue's circuit.",
+    (Property("weight", "float", "d * sqrt(x * y) in the tissue's best sample"),),
+)
+ENHANCES_GENE = Relationship(
+    ENHANCES.type,
+    ENHANCER,
+    GENE,
+    "A ready-made link.",
+    (Property("weight", "float", "its score in the file, or 1"),),
+)
+ACTIVE_IN = Relationship(
+    "ACTIVE_IN",
+    ELEMENT,
+    TISSUE,
+    "The element is expressed in the tissue, or has a ready-made link there.",
+    (Property("activity", "float", "in the tissue's best sample, up to 1; absent for links"),),
+)
+MEMBER_OF = Relationship("MEMBER_OF", TISSUE, TISSUE, "A part of a merged network.", ())
 SCORED_FOR = Relationship(
     "SCORED_FOR",
     GENE,
@@ -176,13 +255,18 @@ CONNECTED_IN = Relationship(
             for name in ("auc", "z", "p", "q")
         ),
         Property("draws", "integer", "number of null draws"),
+        Property("stage", "integer", "in a two-stage search: 1 for a cluster, 2 for a member"),
         Property("stale", "boolean", "whether its scores, network or genes have since changed"),
         _RUN,
     ),
 )
 
-NODES = (GENE, TF, TISSUE, TRAIT, GENE_TABLE, RUN, MARKER)
-RELATIONSHIPS = (REGULATES, INTERACTS, SCORED_FOR, CONNECTED_IN)
+CIRCUIT_NODES = (ELEMENT, PROMOTER, ENHANCER, ISOFORM)
+NODES = (GENE, TF, *CIRCUIT_NODES, CIRCUIT, TISSUE, TRAIT, GENE_TABLE, RUN, MARKER)
+RELATIONSHIPS = (
+    *(REGULATES, INTERACTS, BINDS, INITIATES, ISOFORM_OF, ENHANCES, ENHANCES_GENE),
+    *(ACTIVE_IN, MEMBER_OF, SCORED_FOR, CONNECTED_IN),
+)
 NETWORK_RELATIONSHIPS = (REGULATES, INTERACTS)
 
 

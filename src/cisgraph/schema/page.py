@@ -19,25 +19,18 @@ def _pattern(relationship: Relationship) -> str:
 
 def _section(title: str, meaning: str, properties: Iterable[Property]) -> list[str]:
     rows = [f"| `{item.name}` | {item.type} | {item.meaning} |" for item in properties]
-    return [
-        f"### {title}",
-        "",
-        meaning,
-        "",
-        "| Property | Type | Meaning |",
-        "|---|---|---|",
-        *rows,
-        "",
-    ]
+    table = ["| Property | Type | Meaning |", "|---|---|---|", *rows, ""] if rows else []
+    return [f"### {title}", "", meaning, "", *table]
 
 
 def schema_page() -> str:
     lines = ["# Schema", "", f"Format version {FORMAT_VERSION}.", "", "```"]
     lines += [*map(_pattern, RELATIONSHIPS), "```", ""]
-    lines += ["`<TISSUE>` is the Tissue node's `suffix`. A node's first property is unique.", ""]
+    lines += ["`<TISSUE>` is the Tissue node's `suffix`.", ""]
     lines += [f"`{MADE_BY.name}` is {MADE_BY.meaning}.", "", "## Nodes", ""]
     for node in NODES:
-        lines += _section(node.label, node.meaning, node.properties)
+        key = f" Key: `{'`, `'.join(node.keys)}`." if node.keys else ""
+        lines += _section(node.label, node.meaning + key, node.properties)
     lines += ["## Relationships", ""]
     for edge in RELATIONSHIPS:
         lines += _section(f"`{_pattern(edge)}`", edge.meaning, edge.properties)

@@ -37,12 +37,15 @@ def chosen_traits(graph: Graph, names: Names | None) -> dict[str, Properties]:
 
 
 def chosen_tissues(graph: Graph, names: Names | None) -> dict[str, Properties]:
-    """Whole tissues only. One that is being written is an error if named, else passed over."""
+    """Those with a whole network. Any other is an error if named, else passed over."""
     stored = graph.read(catalogue.tissue_nodes)
     chosen = {}
     for name in stored if names is None else choose("tissue", names, stored):
         if stored[name]["state"] == READY:
-            chosen[name] = stored[name]
+            if "checksum" in stored[name]:
+                chosen[name] = stored[name]
+            elif names is not None:
+                raise InputError(f"tissue {name!r} has links, but no network")
         elif names is None:
             log.info(f"Passing over {name!r}, which is still {stored[name]['state']}")
         else:
@@ -52,11 +55,11 @@ def chosen_tissues(graph: Graph, names: Names | None) -> dict[str, Properties]:
 
 def export(graph: Graph, tissue: str, genes: Names | None, min_weight: float | None) -> Network:
     (stored,) = chosen_tissues(graph, tissue).values()
-    symbols = None if genes is None else _symbols(graph, as_names(genes))
+    symbols = None if genes is None else stored_symbols(graph, as_names(genes))
     return export_network(graph, stored, symbols, min_weight)
 
 
-def _symbols(graph: Graph, genes: list[str]) -> list[str]:
+def stored_symbols(graph: Graph, genes: list[str]) -> list[str]:
     symbols = set(graph.read(known_symbols, genes))
     if others := [gene for gene in genes if gene not in symbols]:
         names, nodes = graph.read(gene_names), graph.read(stored_nodes)

@@ -1,23 +1,26 @@
 """Connectivity straight from files: no server, and nothing stored."""
 
 from functools import partial
-from threading import Lock
 from typing import Unpack
+
+import pandas as pd
 
 from cisgraph.analysis.connectivity.options import Options, Settings
 from cisgraph.analysis.connectivity.result import Connectivity
-from cisgraph.analysis.connectivity.tissues import rank_tissues
-from cisgraph.loader.files.networks import Layout, read_network
+from cisgraph.errors import InputError
+from cisgraph.loader.files.networks import Layout
 from cisgraph.loader.files.scores import ScoreColumns
-from cisgraph.loader.files.sources import Entry, PathLike, Paths, find_files
-from cisgraph.network import Network
+from cisgraph.loader.files.sources import PathLike, Paths, find_files
 from cisgraph.tally import Tally
+from cisgraph.workflows.circuits.compare import known_clusters, merge_networks
+from cisgraph.workflows.circuits.opening import NetworkSet, open_networks
 from cisgraph.workflows.reading import (
     by_symbol,
     read_all_scores,
     read_gene_table,
     without_excluded,
 )
+from cisgraph.workflows.searching import search
 
 
 def connectivity(
@@ -34,37 +37,44 @@ def connectivity(
     gene_column: str | None = None,
     p_column: str | None = None,
     p_scale: str | None = None,
+    two_stage: bool = False,
+    clusters: PathLike | None = None,
+    by_type: bool = False,
     threads: int | None = None,
     **settings: Unpack[Settings],
 ) -> Connectivity:
     """Rank the networks for each file of scores. Both may be files, folders or archives.
 
-    The arguments are those of `KnowledgeBase.connectivity` and of the three loads.
+    The arguments are those of `KnowledgeBase.connectivity` and of the three loads. A two-stage
+    search needs the table of `clusters`. For `by_type`, each path in `network` is a type.
     """
     options = Options(**settings)
     layout, columns = (
         Layout(directed, target_first, weighted),
         ScoreColumns(gene_column, p_column, p_scale),
     )
+    if two_stage != (clusters is not None):
+        raise InputError("on files, --two-stage and --clusters go together")
     found = Tally()
-    with find_files(scores, found) as score_files, find_files(network, found, match=match) as edges:
+    with find_files(scores, found) as score_files:
         found.log()
         table = read_gene_table(genes, names, {})
         traits = read_all_scores(score_files, table.names, columns, {})
-        archive = Lock()
-
-        def read(entry: Entry) -> Network:
-            with archive:
-                source = entry.read()
-            tally = Tally()
-            parsed = read_network(source, table.names, layout, tally).network
-            tally.log(f"Read {entry.name}: {parsed.edge_count:,} edges")
-            return parsed
-
-        return rank_tissues(
-            {entry.name: partial(read, entry) for entry in edges},
+    with open_networks(network, table.names, layout, match) as opened:
+        return search(
+            opened,
             {name: by_symbol(values) for name, values in traits.items()},
             without_excluded(table.coordinates, exclude, table.names, {}),
             options,
             threads,
+            _with_clusters(opened, clusters) if clusters else None,
+            by_type,
         )
+
+
+def _with_clusters(opened: NetworkSet, path: PathLike) -> pd.DataFrame:
+    """Read the clusters, and add a merged network for each that has no file."""
+    table = known_clusters(path, opened.networks, opened.networks, {})
+    for name, members in table.groupby("cluster")["tissue"]:
+        opened.networks.setdefault(str(name), partial(merge_networks, opened, members.tolist()))
+    return table

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from cisgraph.graph import Graph, Transaction
-from cisgraph.loader.files.genes import known_build
 from cisgraph.loader.files.networks import with_names
+from cisgraph.loader.files.regions import check_builds, known_build
 from cisgraph.loader.files.scores import one_score_per_gene
 from cisgraph.loader.files.sources import PathLike, Paths
+from cisgraph.loader.graph.circuits import follow_new_names
 from cisgraph.loader.graph.genes import write_genes
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.staging import Staged
@@ -16,6 +17,7 @@ from cisgraph.loader.graph.traits import write_scores
 from cisgraph.names import GeneNames, Match
 from cisgraph.network import Network
 from cisgraph.queries import catalogue, genes
+from cisgraph.queries.circuits import circuit_builds
 from cisgraph.queries.networks import export_network, types_around
 from cisgraph.schema.model import READY
 from cisgraph.tally import Tally
@@ -35,11 +37,23 @@ def load_genes(store: Store, path: PathLike, build: str, names: Paths) -> pd.Dat
         else:
             outcome = "replaced" if stored else "loaded"
             # What was loaded earlier follows the new names, so the order of loads does not matter.
-            networks = _renamed_networks(writer, table.names)
+            for stored_build in writer.graph.read(circuit_builds):
+                check_builds("the stored circuits and links", stored_build, "these genes", build)
+            nodes = writer.graph.read(genes.stored_nodes)
+            matches = {
+                symbol: table.names.best_match(
+                    [symbol, *(node.given_names or [])], regulator_only=not node.is_gene
+                )
+                for symbol, node in nodes.items()
+            }
+            moved = {old: match.symbol for old, match in matches.items() if match.symbol != old}
+            types = writer.graph.read(types_around, [nodes[symbol].id for symbol in moved])
+            networks = _renamed_networks(writer, table.names, nodes, matches, types)
             scores = _renamed_scores(writer.graph, table.names)
 
             def write(tx: Transaction) -> list[catalogue.Properties]:
                 write_genes(tx, table, build, checksum, run)
+                follow_new_names(tx, moved)
                 for trait, renamed in scores.items():
                     write_scores(tx, trait, renamed, run)
                 return [begin_load(tx, staged, run) for staged in networks]
@@ -52,19 +66,16 @@ def load_genes(store: Store, path: PathLike, build: str, names: Paths) -> pd.Dat
     return pd.DataFrame({"genes": [len(table.coordinates)], "build": build, "outcome": outcome})
 
 
-def _renamed_networks(writer: Writer, names: GeneNames) -> list[Staged]:
-    nodes = writer.graph.read(genes.stored_nodes)
-    matches = {
-        symbol: names.best_match(
-            [symbol, *(node.given_names or [])], regulator_only=not node.is_gene
-        )
-        for symbol, node in nodes.items()
-    }
-    moved = [nodes[symbol].id for symbol, match in matches.items() if match.symbol != symbol]
-    types = writer.graph.read(types_around, moved)
+def _renamed_networks(
+    writer: Writer,
+    names: GeneNames,
+    nodes: dict[str, genes.StoredNode],
+    matches: dict[str, Match],
+    types: set[str],
+) -> list[Staged]:
     staged = []
     for name, tissue in writer.graph.read(catalogue.tissue_nodes).items():
-        if tissue["state"] == READY and tissue["relationship_type"] in types:
+        if tissue["state"] == READY and tissue.get("relationship_type") in types:
             old = export_network(writer.graph, tissue)
             symbols = np.array([matches[label].symbol for label in old.labels], object)
             new = Network.from_edges(symbols, *old.edge_arrays(), directed=old.directed)

@@ -1,20 +1,21 @@
 """Edge lists into the graph."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pandas as pd
 
+from cisgraph.errors import InputError
+from cisgraph.graph import Transaction
+from cisgraph.loader.files.circuit_folder import NETWORKS, is_circuit_folder
 from cisgraph.loader.files.networks import Layout, read_network
-from cisgraph.loader.files.sources import Paths, Source, find_files
+from cisgraph.loader.files.sources import Paths, Source, as_paths, check_name, find_files
 from cisgraph.loader.graph import tissues
-from cisgraph.loader.graph.genes import drop_unused_nodes
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.staging import Staged
 from cisgraph.progress import bar, log
 from cisgraph.queries.catalogue import Properties, tissue_nodes
 from cisgraph.queries.genes import gene_names
-from cisgraph.queries.networks import count_edges
-from cisgraph.schema.model import READY, network_type
+from cisgraph.schema.model import CIRCUIT_PART, CLUSTER, CUSTOM, LINKS_PART, NETWORK_PART
 from cisgraph.tally import Tally
 from cisgraph.threads import available_cores, ordered_map
 from cisgraph.workflows.store import Store, Writer
@@ -23,9 +24,23 @@ MOST_READERS = 4
 
 
 def load_networks(
-    store: Store, paths: Paths, layout: Layout, tissue: str | None, match: str | None
+    store: Store,
+    paths: Paths,
+    layout: Layout,
+    tissue: str | None,
+    match: str | None,
+    network_type: str | None,
 ) -> pd.DataFrame:
-    run = Run("load network", {**asdict(layout), "tissue": tissue, "match": match})
+    run = Run(
+        "load network", {**asdict(layout), "tissue": tissue, "match": match, "type": network_type}
+    )
+    for path in as_paths(paths):
+        if is_circuit_folder(path):
+            raise InputError(
+                f"{path} is a circuit: use `load circuit`, or give its folder {NETWORKS}/ alone"
+            )
+    if network_type is not None:
+        check_name(network_type)
     found = Tally()
     with find_files(paths, found, match=match, name=tissue) as entries, store.writing() as writer:
         found.log()
@@ -42,33 +57,53 @@ def load_networks(
         sources = (entry.read() for entry in entries)
         with bar("Checking files", len(entries)) as advance:
             for staged, tally in ordered_map(check, sources, min(available_cores(), MOST_READERS)):
-                tally.log(f"Read {staged.name}: {staged.edges:,} edges")
+                tally.log(f"Read {staged.name}: {staged.values['edges']:,} edges")
                 checked.append(staged)
                 advance(1)
-        return _write(writer, checked, run)
-
-
-def _write(writer: Writer, checked: list[Staged], run: Run) -> pd.DataFrame:
-    stored = writer.graph.read(tissue_nodes)
-    changed = [staged for staged in checked if not _holds(writer, stored.get(staged.name), staged)]
-    outcomes = {
-        staged.name: "replaced" if staged.name in stored else "loaded" for staged in changed
-    }
-    with bar("Writing edges", sum(staged.edges for staged in changed)) as advance:
-        for staged in changed:
-            marked = writer.graph.write(tissues.begin_load, staged, run)
-            tissues.finish(writer.graph, writer.staging, marked, advance)
-            log.info(f"{outcomes[staged.name].capitalize()} {staged.name}")
-    if "replaced" in outcomes.values():
-        writer.graph.write(drop_unused_nodes)
+        outcomes = write_tissues(writer, checked, run, network_type)
     return pd.DataFrame(
-        [(it.name, it.edges, it.directed, outcomes.get(it.name, "unchanged")) for it in checked],
+        [(it.name, it.values["edges"], it.values["directed"], outcomes[it.name]) for it in checked],
         columns=["tissue", "edges", "directed", "outcome"],
     )
 
 
-def _holds(writer: Writer, tissue: Properties | None, staged: Staged) -> bool:
-    if tissue is None or (tissue["state"], tissue["checksum"]) != (READY, staged.checksum):
-        return False
-    relationship = network_type(tissue["suffix"], directed=staged.directed)
-    return writer.graph.read(count_edges, relationship) == staged.edges
+def write_tissues(
+    writer: Writer, checked: list[Staged], run: Run, network_type: str | None = None
+) -> dict[str, str]:
+    """Write those that differ from what is stored, one after another. Returns each outcome."""
+    stored = writer.graph.read(tissue_nodes)
+    changed = [staged for staged in checked if not writer.holds(stored.get(staged.name), staged)]
+    outcomes = dict.fromkeys((staged.name for staged in checked), "unchanged")
+    with bar("Writing edges", sum(staged.values.get("edges", 0) for staged in changed)) as advance:
+        for staged in changed:
+            before = stored.get(staged.name, {})
+            marked = writer.graph.write(_begin, staged, before, run, network_type)
+            tissues.finish(writer.graph, writer.staging, marked, advance)
+            had = "checksum" if NETWORK_PART in staged.parts else LINKS_PART
+            outcomes[staged.name] = "replaced" if had in before else "loaded"
+            log.info(f"{outcomes[staged.name].capitalize()} {staged.name}")
+    for name, outcome in outcomes.items():
+        if outcome == "unchanged" and network_type not in (None, stored[name].get("type")):
+            writer.graph.write(tissues.describe, name, {"type": network_type})
+            outcomes[name] = "retyped"
+    if any(outcome == "replaced" for outcome in outcomes.values()) or any(
+        staged.parts != (NETWORK_PART,) for staged in changed
+    ):
+        writer.tidy()
+    return outcomes
+
+
+def _begin(
+    tx: Transaction, staged: Staged, before: Properties, run: Run, network_type: str | None
+) -> Properties:
+    if NETWORK_PART in staged.parts:
+        # An earlier circuit or earlier members would no longer explain the weights.
+        directed = staged.values["directed"]
+        usual = before["type"] if before.get("directed") == directed else None
+        staged = replace(staged, parts=(*staged.parts, CIRCUIT_PART)).described(
+            type=network_type or usual or ("regulatory" if directed else "interaction")
+        )
+        if before.get("merged") in (CLUSTER, CUSTOM):
+            staged = staged.described(merged=None, stale=None, term=None)
+            tissues.set_members(tx, {staged.name: []})
+    return tissues.begin_load(tx, staged, run)

@@ -1,15 +1,39 @@
 """Reading steps that the loads and the analyses of files share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sized
+from typing import TypeVar
 
 import pandas as pd
 
 from cisgraph.loader.files.genes import GeneTable, read_genes
-from cisgraph.loader.files.name_tables import read_gene_list
+from cisgraph.loader.files.name_tables import read_gene_list, read_name_tables
 from cisgraph.loader.files.scores import ScoreColumns, read_scores
-from cisgraph.loader.files.sources import Entry, PathLike, Paths, as_paths, read_source
+from cisgraph.loader.files.sources import Entry, PathLike, Paths, Source, as_paths, read_source
 from cisgraph.names import GeneNames
 from cisgraph.tally import Tally
+
+Content = TypeVar("Content", bound=Sized)
+
+
+def read_file(
+    reader: Callable[[Source, Tally], Content], path: PathLike, checksums: dict[str, str]
+) -> Content:
+    source, tally = read_source(path).recorded(checksums), Tally()
+    content = reader(source, tally)
+    tally.log(f"Read {source.name}: {len(content):,} rows")
+    return content
+
+
+def read_names(genes: PathLike | None, names: Paths, checksums: dict[str, str]) -> GeneNames:
+    """What resolves names where gene coordinates are optional."""
+    if genes is not None:
+        return read_gene_table(genes, names, checksums).names
+    tally = Tally()
+    tables = read_name_tables(
+        (read_source(it).recorded(checksums) for it in as_paths(names)), tally
+    )
+    tally.log()
+    return GeneNames.anchor([], [], tables)
 
 
 def read_gene_table(path: PathLike, names: Paths, checksums: dict[str, str]) -> GeneTable:

@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from filelock import FileLock, Timeout
 
 from cisgraph.errors import CisgraphError
-from cisgraph.graph import Graph
+from cisgraph.graph import Graph, Transaction
 from cisgraph.home import turn
 from cisgraph.loader.graph import ownership, tissues
+from cisgraph.loader.graph.circuits import drop_unused_circuits
 from cisgraph.loader.graph.genes import drop_unused_nodes
-from cisgraph.loader.graph.staging import Staging
+from cisgraph.loader.graph.staging import Staged, Staging
 from cisgraph.progress import bar, log
 from cisgraph.queries import catalogue
-from cisgraph.schema.model import LOADING
+from cisgraph.queries.circuits import unused_circuits
+from cisgraph.queries.networks import count_edges
+from cisgraph.schema.model import LOADING, NETWORK_PART, READY, network_type
 from cisgraph.workflows.connection import Connection
 
 
@@ -28,7 +31,23 @@ class Writer:
         with bar("Writing edges", total) as advance:
             for tissue in marked:
                 tissues.finish(self.graph, self.staging, tissue, advance)
+        self.tidy()
+
+    def tidy(self) -> None:
+        drop_unused_circuits(self.graph, self.staging)
         self.graph.write(drop_unused_nodes)
+
+    def holds(self, tissue: catalogue.Properties | None, staged: Staged) -> bool:
+        """Whether the staged parts are stored as they are, and whole."""
+        if tissue is None or tissue["state"] != READY:
+            return False
+        checksums = [f"{part}_checksum".removeprefix("network_") for part in staged.parts]
+        if any(tissue.get(name) != staged.values.get(name) for name in checksums):
+            return False
+        if NETWORK_PART not in staged.parts:
+            return True
+        relationship = network_type(tissue["suffix"], directed=tissue["directed"])
+        return bool(self.graph.read(count_edges, relationship) == tissue["edges"])
 
 
 class Store:
@@ -43,12 +62,14 @@ class Store:
         graph = self._connection.graph()
         identity = graph.read(ownership.graph_id)
         if not (self._vetted or (tolerate_foreign and identity)):
-            graph.read(ownership.refuse_foreign_nodes)
+            graph.read(ownership.refuse_foreign_nodes, identity is not None)
             self._vetted = True
-        if identity and graph.read(catalogue.unfinished_tissues):
-            # If the lock is taken, the command that marked them is still at work.
-            with suppress(Timeout), FileLock(self.home.write_lock, blocking=False):
-                self._recover(Writer(graph, Staging(self.home.pending(identity))))
+        if identity:
+            writer = Writer(graph, Staging(self.home.pending(identity)))
+            if graph.read(_has_loose_ends, writer.staging.key):
+                # If the lock is taken, the command that left them is still at work.
+                with suppress(Timeout), FileLock(self.home.write_lock, blocking=False):
+                    self._recover(writer)
         return graph
 
     @contextmanager
@@ -70,7 +91,7 @@ class Store:
     def _recover(self, writer: Writer) -> None:
         for tissue in writer.graph.read(catalogue.unfinished_tissues):
             name, loading = tissue["name"], tissue["state"] == LOADING
-            if loading and not writer.staging.is_readable(tissue["pending"]):
+            if loading and not writer.staging.is_readable(tissue):
                 log.info(
                     f"Tissue {name!r} is half loaded and is not used. Its saved table is not in "
                     "this home: run any command in the home that began it, or load it again"
@@ -78,7 +99,14 @@ class Store:
                 continue
             log.info(f"Finishing the interrupted {'load' if loading else 'removal'} of {name!r}")
             writer.finish([tissue])
+        if writer.graph.read(unused_circuits, writer.staging.key):
+            log.info("Clearing away a circuit that an interrupted command left")
+            writer.tidy()
         _drop_unneeded_tables(writer)
+
+
+def _has_loose_ends(tx: Transaction, home_key: str) -> bool:
+    return bool(catalogue.unfinished_tissues(tx) or unused_circuits(tx, home_key))
 
 
 def _drop_unneeded_tables(writer: Writer) -> None:

@@ -1,7 +1,6 @@
 """Connectivity of stored traits in stored tissues, written back with its run."""
 
 from dataclasses import asdict
-from functools import partial
 
 import pandas as pd
 
@@ -14,7 +13,6 @@ from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.traits import input_checksums, write_connectivity
 from cisgraph.progress import log
 from cisgraph.queries import genes
-from cisgraph.queries.networks import export_network
 from cisgraph.workflows.contents import Names, chosen_tissues, chosen_traits
 from cisgraph.workflows.reading import by_symbol, without_excluded
 from cisgraph.workflows.store import Store
@@ -29,10 +27,18 @@ def stored_connectivity(
     exclude: Paths,
     options: Options,
     threads: int | None,
+    two_stage: bool,
+    by_type: bool,
 ) -> Connectivity:
-    from cisgraph.analysis.connectivity.tissues import rank_tissues
+    from cisgraph.workflows.circuits.stored import stored_clusters, stored_networks
+    from cisgraph.workflows.searching import search
 
+    if two_stage and tissue is not None:
+        raise InputError("a two-stage search chooses its own tissues; give no --tissue")
     graph = store.for_reading()
+    clusters = stored_clusters(graph) if two_stage else None
+    if clusters is not None:
+        tissue = sorted({*clusters["tissue"], *clusters["cluster"]})
     traits, tissues = chosen_traits(graph, trait), chosen_tissues(graph, tissue)
     gene_table = graph.read(genes.gene_table)
     if gene_table is None:
@@ -44,17 +50,22 @@ def stored_connectivity(
 
     lists = as_paths(exclude)
     named = {"trait": list(traits), "tissue": list(tissues), "exclude": list(map(str, lists))}
-    run = Run("connectivity", named | asdict(options) | {"build": gene_table["build"]})
+    named_search = {"two_stage": two_stage, "by_type": by_type}
+    run = Run(
+        "connectivity", named | named_search | asdict(options) | {"build": gene_table["build"]}
+    )
     run.inputs |= input_checksums(gene_table, traits, tissues)
     coordinates = graph.read(genes.coordinates)
     if lists:
         coordinates = without_excluded(coordinates, lists, graph.read(genes.gene_names), run.inputs)
-    result = rank_tissues(
-        {name: partial(export_network, graph, node) for name, node in tissues.items()},
+    result = search(
+        stored_networks(graph, tissues),
         {name: by_symbol(graph.read(genes.scores, name)) for name in traits},
         coordinates,
         options,
         threads,
+        clusters,
+        by_type,
     )
 
     for name, table in [(CURVES, result.curves), (TABLE, result.table)]:

@@ -5,7 +5,7 @@ ranking, and a *point* is a number of top genes.
 """
 
 from math import isqrt
-from typing import Any, Protocol, TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,9 @@ from cisgraph.analysis.lanes import (
     new_sum,
     prefetch,
     squared_length,
-    store_row,
     zero_blocks,
 )
+from cisgraph.analysis.sparse_rows import SparseRows
 from cisgraph.network import Indices, Network
 from cisgraph.threads import ordered_map
 
@@ -77,7 +77,7 @@ class FactoredKernel:
         count = -(-len(among) // LANES)
         root = np.zeros((len(among), count * LANES), np.float32)
         root[:, : len(among)] = np.linalg.cholesky(middle)
-        ranked = _SparseRows(to_regulators[nodes])
+        ranked = SparseRows(to_regulators[nodes])
         self._blocks = zero_blocks(count, len(nodes))
         for block, columns in zip(self._blocks, np.hsplit(root, count), strict=True):
             ranked.multiply(np.ascontiguousarray(columns), block)
@@ -101,7 +101,7 @@ class DenseKernel:
 
     def __init__(self, adjacency: Matrix, nodes: Indices, threads: int) -> None:
         self._size = adjacency.shape[0]
-        self._step = _SparseRows(adjacency + sparse.eye_array(self._size, format="csr"))
+        self._step = SparseRows(adjacency + sparse.eye_array(self._size, format="csr"))
         self._nodes = nodes
         self._matrix = np.empty((len(nodes), len(nodes)), np.float32)
         list(ordered_map(self._fill_rows, range(0, len(nodes), LANES), threads))
@@ -148,30 +148,6 @@ class DenseKernel:
                 to_earlier[first : first + LANES, near] += self._walk(blocks)[nodes[:, near], lanes]
         between_points = np.add.reduceat(to_earlier, np.r_[0, points[:-1]], 1, np.float64)
         return np.cumsum(between_points, axis=1)
-
-
-class _SparseRows:
-    """A sparse matrix in the types that the compiled product takes."""
-
-    def __init__(self, matrix: "sparse.csr_array[Any, tuple[int, int]]") -> None:
-        self.size = matrix.nnz
-        self._starts = matrix.indptr.astype(np.uint64)
-        self._columns = matrix.indices.astype(np.uint32)
-        self._weights = matrix.data.astype(np.float32)
-
-    def multiply(self, block: Singles, product: Singles) -> None:
-        _multiply(self._starts, self._columns, self._weights, block, product)
-
-
-@compiled
-def _multiply(
-    starts: Indices, columns: Indices, weights: Singles, block: Singles, product: Singles
-) -> None:
-    for row in range(len(starts) - 1):
-        total = new_sum()
-        for entry in range(starts[row], starts[row + 1]):
-            add_row(total, block, columns[entry], weights[entry])
-        store_row(total, product, row)
 
 
 @compiled

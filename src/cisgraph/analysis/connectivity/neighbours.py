@@ -6,9 +6,8 @@ from numpy.typing import NDArray
 
 from cisgraph.analysis.compiled import compiled
 from cisgraph.analysis.connectivity.kernels import Doubles, Kernel, Orders, Singles
+from cisgraph.analysis.intervals import CHROMOSOME_SPACING, runs
 from cisgraph.network import Indices
-
-CHROMOSOME_SPACING = 2**40  # puts all chromosomes on one axis, out of each other's reach
 
 
 class Neighbours:
@@ -22,8 +21,7 @@ class Neighbours:
         lengths = self._run_ends - index - 1
         # The pair (i, j) is stored at offsets[i] + j.
         self._offsets = np.cumsum(lengths) - lengths - index - 1
-        self._first = np.repeat(index, lengths)
-        self._second = np.arange(lengths.sum()) - self._offsets[self._first]
+        self._first, self._second = runs(index + 1, self._run_ends)
         self._values = kernel.entries(self._first.astype(np.uint16), self._second.astype(np.uint16))
 
     def sums_to(self, chosen: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:

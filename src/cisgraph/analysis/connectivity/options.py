@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
+from cisgraph.analysis.checks import check_choice, check_seed
 from cisgraph.errors import InputError
 
 NullName = Literal["matched", "published"]
@@ -35,13 +36,11 @@ class Options:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.null not in NULLS:
-            raise InputError(f"the null must be one of {', '.join(NULLS)}, not {self.null!r}")
+        check_choice("null", self.null, NULLS)
         if self.permutations is not None and not 2 <= self.permutations <= MOST_PERMUTATIONS:
             raise InputError(f"permutations must lie between 2 and {MOST_PERMUTATIONS:,}")
         if not 0 < self.top_fraction <= 1:
             raise InputError("the top fraction must be above 0 and at most 1")
         if not 0 <= self.neighbour_distance <= 10**9:
             raise InputError("the neighbour distance must lie between 0 and 1,000,000,000 bases")
-        if not 0 <= self.seed < 2**63:
-            raise InputError("the seed must be a whole number from 0 to 2^63 - 1")
+        check_seed(self.seed)

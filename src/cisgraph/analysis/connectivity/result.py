@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from cisgraph.errors import InputError
+
 STATISTICS = ["auc", "z", "p", "q", "auc_top", "z_top", "p_top", "q_top"]
 COLUMNS = ["trait", "tissue", "genes", *STATISTICS, "draws"]
 
@@ -15,3 +17,13 @@ class Connectivity:
     table: pd.DataFrame
     curves: pd.DataFrame
     run: str | None = None
+
+    def best_of_types(self) -> pd.DataFrame:
+        """After a run by type: each trait's best network of each type, by q and then z."""
+        if "type" not in self.table:
+            raise InputError("this result has no types; run connectivity with by_type")
+        tested = self.table.dropna(subset="q")
+        ordered = tested.sort_values(["trait", "q", "z"], ascending=[True, True, False])
+        counted = ordered.assign(networks=ordered.groupby(["trait", "type"])["q"].transform("size"))
+        best = counted.drop_duplicates(["trait", "type"], ignore_index=True)
+        return best[["trait", "type", "networks", "tissue", "z", "p", "q"]]

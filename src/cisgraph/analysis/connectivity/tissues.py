@@ -35,12 +35,16 @@ def rank_tissues(
     genes: pd.DataFrame,
     options: Options,
     threads: int | None = None,
+    *,
+    traits_of: Mapping[str, list[str]] | None = None,
+    tests: int | None = None,
 ) -> Connectivity:
     """Test each trait's scores (-log10 p, by symbol) in each network.
 
     `genes` has the symbol, chromosome, start and end of the genes that may be ranked. Networks
     are fetched one by one as they are needed. A pair's result depends on neither the number of
-    threads nor the other traits.
+    threads nor the other traits. `traits_of` limits the traits of each network, and `tests` is the
+    number that q allows for, if more networks were open to a trait than are tested.
     """
     if threads is not None and threads < 1:
         raise InputError("threads must be at least 1")
@@ -51,12 +55,13 @@ def rank_tissues(
         trait: values.reindex(rankable["symbol"]).to_numpy(np.float64)
         for trait, values in scores.items()
     }
-    limit = draw_limit(len(networks))
+    limit = draw_limit(tests or len(networks))
+    traits_of = traits_of or {name: list(scores) for name in networks}
     large_kernel, abandoned = Lock(), Event()
     tfs_ranked: list[str] = []
 
     def test_tissue(tissue: str) -> Outcomes:
-        network = networks[tissue]()
+        network, traits = networks[tissue](), traits_of[tissue]
         try:
             selection = Selection(network, rankable, options)
         except InputError as error:
@@ -68,7 +73,7 @@ def rank_tissues(
         share = threads if alone else threads // at_once
         with large_kernel if alone else nullcontext():
             wiring = Wiring(selection, options.neighbour_distance, share)
-            traits_at_once = min(share, len(scores))
+            traits_at_once = min(share, len(traits))
 
             def test_trait(trait: str) -> Enrichment | Untestable:
                 if abandoned.is_set():
@@ -83,24 +88,26 @@ def rank_tissues(
                 finally:
                     advance(1)
 
-            tested = ordered_map(test_trait, scores, traits_at_once)
-            return {(trait, tissue): found for trait, found in zip(scores, tested, strict=True)}
+            tested = ordered_map(test_trait, traits, traits_at_once)
+            return {(trait, tissue): found for trait, found in zip(traits, tested, strict=True)}
 
     outcomes: Outcomes = {}
-    with threadpool_limits(1), bar("Testing", len(networks) * len(scores)) as advance:
+    with threadpool_limits(1), bar("Testing", sum(map(len, traits_of.values()))) as advance:
         for found in ordered_map(test_tissue, networks, at_once, on_exit=abandoned.set):
             outcomes |= found
 
     tally = Tally()
     tally.count("genes left out for lying in the MHC or on X or Y", len(genes) - len(rankable))
     tally.names("networks that are mostly TFs, where TFs are ranked too", tfs_ranked)
-    result = _tabulate(outcomes, list(scores), tally)
+    result = _tabulate(outcomes, list(scores), tests, tally)
     heading = f"Tested {len(scores):,} trait(s) in {len(networks):,} tissue(s), {options.null} null"
     tally.log(heading)
     return result
 
 
-def _tabulate(outcomes: Outcomes, traits: list[str], tally: Tally) -> Connectivity:
+def _tabulate(
+    outcomes: Outcomes, traits: list[str], tests: int | None, tally: Tally
+) -> Connectivity:
     rows: list[dict[str, object]] = []
     tested: dict[tuple[str, str], Enrichment] = {}
     for (trait, tissue), outcome in outcomes.items():
@@ -119,7 +126,7 @@ def _tabulate(outcomes: Outcomes, traits: list[str], tally: Tally) -> Connectivi
 
     table = pd.DataFrame(rows).reindex(columns=COLUMNS).astype({"genes": "Int64"})
     for p, q in [("p", "q"), ("p_top", "q_top")]:
-        table[q] = table.groupby("trait")[p].transform(benjamini_hochberg)
+        table[q] = table.groupby("trait")[p].transform(benjamini_hochberg, tests)
     # By z, because the best tissues often share the smallest p that the draws can show.
     table["place"] = pd.Index(traits).get_indexer(pd.Index(table["trait"]))
     table = table.sort_values(["place", "z", "tissue"], ascending=[True, False, True])

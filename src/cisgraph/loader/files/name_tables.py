@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 
+import pandas as pd
+
 from cisgraph.errors import InputError
 from cisgraph.loader.files.sources import Source
 from cisgraph.loader.files.tables import Table, read_table
-from cisgraph.names import Links, plain_id, undate
+from cisgraph.names import GeneNames, How, Links, plain_id, undate
 from cisgraph.tally import Tally
 
 SYMBOL_KEYS = [
@@ -32,6 +34,15 @@ def name_columns(table: Table) -> list[int]:
     if bare is not None and (not columns or table.matches(bare, r"ENSG\d.*").any()):
         columns.append(bare)
     return columns
+
+
+def resolve_rows(given: pd.DataFrame, names: GeneNames, tally: Tally) -> list[str]:
+    """The symbol for each row of names of one gene; "" where there is none."""
+    rows = list(zip(*(given[column].tolist() for column in given), strict=True))
+    matches = {row: names.best_match([it for it in row if it]) for row in set(rows) if any(row)}
+    names.report(matches.values(), tally)
+    symbols = {row: match.symbol for row, match in matches.items() if match.how is not How.LOST}
+    return [symbols.get(row, "") for row in rows]
 
 
 def is_gene_loc(table: Table) -> bool:

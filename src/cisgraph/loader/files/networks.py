@@ -105,14 +105,19 @@ def read_network(source: Source, names: GeneNames, layout: Layout, tally: Tally)
     return with_names(network, names, matches)
 
 
-def with_names(network: Network, names: GeneNames, matches: Sequence[Match]) -> ResolvedNetwork:
+def given_names(matches: Sequence[Match]) -> dict[str, list[str]]:
+    """The other names that were used for each symbol."""
     given: dict[str, set[str]] = {}
     for match in matches:
         if match.given != match.symbol:
             given.setdefault(match.symbol, set()).add(match.given)
+    return {name: sorted(used) for name, used in given.items()}
+
+
+def with_names(network: Network, names: GeneNames, matches: Sequence[Match]) -> ResolvedNetwork:
     targets = zip(network.labels.tolist(), network.is_target.tolist(), strict=True)
     genes = [label for label, is_target in targets if is_target or names.is_gene(label)]
-    return ResolvedNetwork(network, genes, {name: sorted(used) for name, used in given.items()})
+    return ResolvedNetwork(network, genes, given_names(matches))
 
 
 def _headed_ends(keys: list[str]) -> tuple[int, int, bool | None] | None:

@@ -70,6 +70,10 @@ class Source:
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
+    def recorded(self, checksums: dict[str, str]) -> "Source":
+        checksums[self.origin] = self.sha256
+        return self
+
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         with (
@@ -142,10 +146,16 @@ def _members(path: Path, archives: ExitStack) -> Iterator[tuple[str, Entry]] | N
 
 @contextmanager
 def find_files(
-    paths: Paths, tally: Tally, *, match: str | None = None, name: str | None = None
+    paths: Paths,
+    tally: Tally,
+    *,
+    match: str | None = None,
+    name: str | None = None,
+    distinct: bool = True,
 ) -> Iterator[list[Entry]]:
     """Find the files, each named by its stem or, if there is only one, by `name`.
 
+    Two files of one name are refused, unless names need not be `distinct`.
     Read them in order and on one thread, since members of an archive share its handle.
     """
     entries: list[Entry] = []
@@ -170,10 +180,16 @@ def find_files(
                 (inner for inner, _ in wanted if _NOT_DATA.search(inner)),
             )
             entries += data
-        yield _named(entries, name)
+        yield _named(entries, name, distinct)
 
 
-def _named(entries: list[Entry], name: str | None) -> list[Entry]:
+def check_name(name: str) -> str:
+    if not name.strip() or len(name) > 500 or re.search("[\0-\x1f\ud800-\udfff]", name):
+        raise InputError(f"{name!r} cannot be a name: use 1 to 500 printable characters")
+    return name
+
+
+def _named(entries: list[Entry], name: str | None, distinct: bool) -> list[Entry]:
     entries = list({entry.origin: entry for entry in entries}.values())
     if not entries:
         raise InputError("no file was given")
@@ -183,13 +199,8 @@ def _named(entries: list[Entry], name: str | None) -> list[Entry]:
         entries = [Entry(name, entries[0].origin, entries[0].size, entries[0].open)]
     origins: dict[str, str] = {}
     for entry in entries:
-        if (
-            not entry.name.strip()
-            or len(entry.name) > 500
-            or re.search("[\0-\x1f\ud800-\udfff]", entry.name)
-        ):
-            raise InputError(f"{entry.name!r} cannot be a name: use 1 to 500 printable characters")
-        if origins.setdefault(entry.name, entry.origin) != entry.origin:
+        check_name(entry.name)
+        if distinct and origins.setdefault(entry.name, entry.origin) != entry.origin:
             raise InputError(
                 f"{origins[entry.name]} and {entry.origin} would both be named {entry.name!r}; "
                 "rename one, or give them one at a time"

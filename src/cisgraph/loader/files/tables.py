@@ -35,6 +35,10 @@ def key(heading: str) -> str:
     return re.sub("[^a-z0-9]", "", heading.lower())
 
 
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER_LIKE.fullmatch(cell))
+
+
 class Table:
     """Cells as text, with the line that each row came from."""
 
@@ -125,14 +129,31 @@ class Table:
             values = pc.if_else(missing, "nan", text).cast(pa.float64()).to_numpy()
         return values
 
+    def number_block(self, columns: Sequence[int]) -> NDArray[np.float32]:
+        """Many columns of `numbers` at once."""
+        if self._widths.min() > max(columns):
+            places = self._rows.offsets.to_numpy()[:-1, None] + np.array(columns, np.int32)
+            with suppress(pa.ArrowInvalid):
+                values = self._rows.values.take(places.ravel()).cast(pa.float32())
+                block: NDArray[np.float32] = values.to_numpy().reshape(places.shape)
+                return block
+        with np.errstate(over="ignore"):
+            return np.column_stack([self.numbers(it) for it in columns]).astype(np.float32)
+
     def positions(self, column: int) -> NDArray[np.int64]:
+        text = self.text(column)
+        if (
+            pc.all(pc.ascii_is_decimal(text)).as_py()
+            and pc.max(pc.binary_length(text)).as_py() < 10
+        ):
+            plain: NDArray[np.int64] = text.cast(pa.int64()).to_numpy()
+            return plain
         grouped = self.matches(column, rf"\d{{1,3}}({_THOUSANDS}\d{{3}}){{1,3}}")
         unrounded = [rf"\d\.\d{{{power}}}e\+?0?{power}" for power in range(1, 10)]
         whole = self.matches(column, "|".join([r"\d{1,12}(\.0)?|\de\+?\d\d?", *unrounded]))
         self.refuse(
             ~(whole | grouped), column, "is not a whole position; a spreadsheet may have rounded it"
         )
-        text = self.text(column)
         digits = pc.if_else(grouped, pc.replace_substring_regex(text, _THOUSANDS, ""), text)
         positions: NDArray[np.float64] = digits.cast(pa.float64()).to_numpy()
         self.refuse(positions > 2**32, column, "lies beyond the end of any chromosome")
@@ -179,11 +200,11 @@ def read_table(source: Source, is_header: IsHeader, tally: Tally, *, columns: in
         raise InputError(f"{source.origin} has no rows")
 
     sample = lines.take(kept[:SAMPLE_LINES]).to_pylist()
-    separator = _separator(sample)
-    head = [_cells(line, separator) for line in sample]
+    separator = find_separator(sample)
+    head = [split_line(line, separator) for line in sample]
     start, header = _find_header(head, is_header, columns, separator)
     if not header and (above := np.flatnonzero(comment[: kept[0]])).size:
-        cells = _cells(lines[above[-1]].as_py().lstrip("# "), separator)
+        cells = split_line(lines[above[-1]].as_py().lstrip("# "), separator)
         if is_header([key(cell) for cell in cells]) and len(cells) <= len(head[0]):
             header = cells
     elif header:
@@ -197,7 +218,7 @@ def read_table(source: Source, is_header: IsHeader, tally: Tally, *, columns: in
     if not len(kept):
         raise InputError(f"{source.origin} has no rows of data with {columns} or more columns")
 
-    rows, kept = _split(source.origin, lines, kept, separator, quoted=quoted)
+    rows = split_lines(source.origin, lines.take(kept), kept + 1, separator, quoted=quoted)
     if header and _has_row_names(rows, header):
         header = ["", *header]
     table = Table(source.origin, rows, kept + 1, header)
@@ -229,17 +250,17 @@ def _reader(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(_reader([line], separator), [])]
 
 
-def _separator(sample: Sequence[str]) -> str:
+def find_separator(sample: Sequence[str]) -> str:
     """Tabs if most lines have one; else whatever gives most lines one number of cells."""
     if 2 * sum("\t" in line.strip() for line in sample) > len(sample):
         return "\t"
 
     def regularity(separator: str) -> int:
-        widths = Counter(len(_cells(line, separator)) for line in sample)
+        widths = Counter(len(split_line(line, separator)) for line in sample)
         return max((count for width, count in widths.items() if width > 1), default=0)
 
     best = max(["\t", ";", ",", "|", SPACES], key=regularity)
@@ -266,7 +287,7 @@ def _names_genes(head: list[list[str]], index: int) -> bool:
     cells = head[index]
     symbols = [cell for cell in cells if re.fullmatch(r"[A-Z]+\d", cell)]
     return bool(symbols) and (
-        any(_NUMBER_LIKE.fullmatch(cell) for cell in cells)
+        any(is_number(cell) for cell in cells)
         or any(symbol in row for symbol in symbols for row in head if row != cells)
         or any(len(row) == len(cells) and all(row) for row in head[:index])
     )
@@ -277,11 +298,11 @@ def _heads_numbers(cells: list[str], below: list[list[str]]) -> bool:
     numeric = [
         cell
         for column, cell in enumerate(cells)
-        if below and all(_NUMBER_LIKE.fullmatch("".join(row[column:][:1])) for row in below[:5])
+        if below and all(is_number("".join(row[column:][:1])) for row in below[:5])
     ]
     return (
         any(numeric)
-        and not any(_NUMBER_LIKE.fullmatch(cell) for cell in cells)
+        and not any(is_number(cell) for cell in cells)
         and not any(cell.upper() in MISSING for cell in cells[1:])
         and not any(re.search(r"(?i)^#|^[-+]?inf|\d[^\w\s]\d", cell) for cell in numeric)
         and not any(cell in row for cell in cells if cell for row in below)
@@ -297,14 +318,13 @@ def _has_row_names(rows: pa.Array, header: list[str]) -> bool:
     )
 
 
-def _split(
-    origin: str, lines: pa.Array, kept: NDArray[np.intp], separator: str, *, quoted: bool
-) -> tuple[pa.Array, NDArray[np.intp]]:
-    lines = lines.take(kept)
+def split_lines(
+    origin: str, lines: pa.Array, numbers: NDArray[np.intp], separator: str, *, quoted: bool
+) -> pa.Array:
     if not quoted:
         if separator == SPACES:
-            return pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines)), kept
-        return pc.split_pattern(lines, separator), kept
+            return pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+        return pc.split_pattern(lines, separator)
     # Quotes need a real parser. It runs in pieces, to bound the Python objects alive at once.
     pieces = []
     for first in range(0, len(lines), 20_000):
@@ -316,7 +336,7 @@ def _split(
                 cells for number, cells in enumerate(reader, 1) if reader.line_num == number
             )
         if len(rows) < len(piece):
-            line = kept[first + len(rows)] + 1
+            line = numbers[first + len(rows)]
             raise InputError(f"{origin}, line {line}: a quotation mark is not closed on its line")
         pieces.append(pa.array(rows, pa.list_(pa.string())))
-    return pa.concat_arrays(pieces), kept
+    return pa.concat_arrays(pieces)

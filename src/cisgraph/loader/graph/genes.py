@@ -96,6 +96,6 @@ def drop_unused_nodes(tx: Transaction) -> None:
     """Take the TF label from what regulates nothing, and delete what nothing refers to."""
     if catalogue.unfinished_tissues(tx):
         return  # a load may be about to use them
-    regulates = "EXISTS { (n)-[r]->() WHERE type(r) STARTS WITH $prefix }"
+    regulates = "EXISTS { (n)-[r]->() WHERE type(r) STARTS WITH $prefix OR r:BINDS }"
     change(tx, f"MATCH (n:TF:Gene) WHERE NOT {regulates} REMOVE n:TF", prefix=REGULATES.type)
     change(tx, "MATCH (n:Gene|TF) WHERE n.chromosome IS NULL AND NOT EXISTS { (n)--() } DELETE n")

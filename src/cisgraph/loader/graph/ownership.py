@@ -5,7 +5,7 @@ import uuid
 from cisgraph.errors import GraphError
 from cisgraph.graph import Graph, Transaction, change, column, row
 from cisgraph.queries import catalogue
-from cisgraph.schema.model import FORMAT_VERSION, NODES, OWNER, check_format
+from cisgraph.schema.model import CIRCUIT_NODES, FORMAT_VERSION, NODES, OWNER, check_format
 
 
 def graph_id(tx: Transaction) -> str | None:
@@ -17,8 +17,9 @@ def graph_id(tx: Transaction) -> str | None:
     return str(marker["id"])
 
 
-def refuse_foreign_nodes(tx: Transaction) -> None:
-    labels = "|".join(node.label for node in NODES)
+def refuse_foreign_nodes(tx: Transaction, quick: bool = False) -> None:
+    """`quick` passes over a circuit's many nodes, which are only ever found by their circuit."""
+    labels = "|".join(node.label for node in NODES if not (quick and node in CIRCUIT_NODES))
     foreign = column(
         tx,
         f"MATCH (n:{labels}) WHERE n.made_by IS NULL OR n.made_by <> $owner "
@@ -38,7 +39,8 @@ def claim(graph: Graph) -> str:
 
     def constrain(tx: Transaction) -> None:
         for node in NODES:
-            change(tx, node.constraint)
+            if node.keys:
+                change(tx, node.constraint)
 
     graph.write(constrain)
     (identity,) = graph.write(

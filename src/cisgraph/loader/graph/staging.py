@@ -1,38 +1,64 @@
-"""Checked networks, saved in the home until the graph holds them whole."""
+"""A tissue's checked tables, saved in the home until the graph holds them whole."""
 
+import hashlib
 import json
 import re
+import socket
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from cisgraph.circuit import checksum_of
 from cisgraph.home import replacing
 from cisgraph.loader.files.networks import ResolvedNetwork
 from cisgraph.network import Network
+from cisgraph.queries.catalogue import Properties
+from cisgraph.schema.model import CIRCUIT_PART, LINKS_PART, NETWORK_PART
 
-_OWN_FILE = re.compile(r"[0-9a-f]{32}\.parquet(.*\.partial)?")
+_OWN_FILE = re.compile(r"([0-9a-f]{32})\.\w+\.parquet(.*\.partial)?")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class TissueElements:
+    """A tissue's share of a circuit or of ready-made links, by the ids of the nodes.
+
+    - `active`: `element`, `is_enhancer` and, in a circuit, `activity`
+    - `enhances`: `element`, `weight` and a `target`, which is an isoform or, for links, a gene
+    """
+
+    active: pd.DataFrame
+    enhances: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
 class Staged:
+    """`parts` are written anew, and `values` are the Tissue's properties once that is done."""
+
     name: str
     token: str
-    checksum: str
-    edges: int
-    directed: bool
+    parts: tuple[str, ...]
+    values: dict[str, Any]
+
+    def described(self, **values: Any) -> "Staged":
+        return Staged(self.name, self.token, self.parts, self.values | values)
 
 
 class Staging:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        # Tells this home's unfinished work from that of another home on the same graph.
+        self.key = hashlib.sha256(f"{socket.gethostname()}{folder!a}".encode()).hexdigest()[:16]
 
-    def path(self, token: str) -> Path:
-        return self._folder / f"{uuid.UUID(token).hex}.parquet"
+    def _path(self, token: str, table: str) -> Path:
+        return self._folder / f"{uuid.UUID(token).hex}.{table}.parquet"
 
     def save(self, name: str, resolved: ResolvedNetwork) -> Staged:
+        """A network, which leaves the tissue's circuit as it is."""
         network = resolved.network
         details = {
             "labels": network.labels.tolist(),
@@ -46,19 +72,41 @@ class Staging:
             metadata={"cisgraph": json.dumps(details)},
         )
         token = uuid.uuid4().hex
-        with replacing(self.path(token)) as file:
+        with replacing(self._path(token, NETWORK_PART)) as file:
             pq.write_table(edges, file, use_dictionary=["source", "target"])
-        return Staged(name, token, network.checksum(), network.edge_count, network.directed)
+        values = {
+            "checksum": network.checksum(),
+            "edges": network.edge_count,
+            "directed": network.directed,
+        }
+        return Staged(name, token, (NETWORK_PART,), values)
 
-    def is_readable(self, token: str) -> bool:
+    def save_elements(
+        self, staged: Staged | str, part: str, circuit: str, elements: TissueElements
+    ) -> Staged:
+        """Add a circuit's part to a staged network, or save links under a tissue's name."""
+        if isinstance(staged, str):
+            staged = Staged(staged, uuid.uuid4().hex, (), {})
+        for name, table in vars(elements).items():
+            with replacing(self._path(staged.token, name)) as file:
+                table.to_parquet(file)
+        values = {part: circuit, f"{part}_checksum": checksum_of(circuit, *vars(elements).values())}
+        return Staged(staged.name, staged.token, (*staged.parts, part), staged.values | values)
+
+    def is_readable(self, tissue: Properties) -> bool:
+        parts = tissue["rewriting"]
+        tables = [NETWORK_PART] if NETWORK_PART in parts else []
+        if any(part in parts and part in tissue for part in (CIRCUIT_PART, LINKS_PART)):
+            tables += ["active", "enhances"]
         try:
-            pq.read_metadata(self.path(token))
+            for table in tables:
+                pq.read_metadata(self._path(tissue["pending"], table))
         except (OSError, pa.ArrowInvalid):
             return False
         return True
 
-    def load(self, token: str) -> ResolvedNetwork:
-        edges = pq.ParquetFile(self.path(token)).read()
+    def network(self, token: str) -> ResolvedNetwork:
+        edges = pq.ParquetFile(self._path(token, NETWORK_PART)).read()
         details = json.loads(edges.schema.metadata[b"cisgraph"])
         sources, targets, weights = (values.to_numpy() for values in edges.columns)
         network = Network.from_edges(
@@ -66,8 +114,16 @@ class Staging:
         )
         return ResolvedNetwork(network, details["genes"], details["given"])
 
+    def elements(self, token: str) -> TissueElements:
+        return TissueElements(
+            *(pd.read_parquet(self._path(token, it)) for it in ("active", "enhances"))
+        )
+
+    def discard(self, token: str) -> None:
+        for path in self._folder.glob(f"{uuid.UUID(token).hex}.*.parquet"):
+            path.unlink()
+
     def keep_only(self, tokens: list[str]) -> None:
-        needed = {self.path(token) for token in tokens}
         for path in self._folder.glob("*"):
-            if _OWN_FILE.fullmatch(path.name) and path not in needed:
+            if (own := _OWN_FILE.fullmatch(path.name)) and own[1] not in tokens:
                 path.unlink()

@@ -1,164 +1,244 @@
-"""Writing and removing a tissue's network, all or nothing.
+"""Writing and removing a tissue, all or nothing.
 
 A tissue does not fit one transaction. So `begin_load` marks the Tissue node as loading and
-points it at a table saved in the home, and `finish` makes the edges equal to that table. `finish`
+points it at tables saved in the home, and `finish` makes the edges equal to those. `finish`
 can be cut off anywhere and called again. Nothing in cisgraph reads a tissue so marked.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from itertools import count
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from neo4j import SummaryCounters
 
 from cisgraph.errors import GraphError
 from cisgraph.graph import Graph, Transaction, change, column, row
+from cisgraph.loader.files.networks import ResolvedNetwork
+from cisgraph.loader.graph.edges import Write, delete_edges, write_edges
 from cisgraph.loader.graph.genes import ensure_nodes
 from cisgraph.loader.graph.ownership import refuse_foreign_links
 from cisgraph.loader.graph.runs import Run
-from cisgraph.loader.graph.staging import Staged, Staging
-from cisgraph.network import Indices, Network
+from cisgraph.loader.graph.staging import Staged, Staging, TissueElements
+from cisgraph.network import Indices
 from cisgraph.queries.catalogue import Properties, tissue_nodes
+from cisgraph.queries.circuits import node_ids
 from cisgraph.queries.networks import count_edges, types_in_use
 from cisgraph.schema.model import (
+    ACTIVE_IN,
+    CIRCUIT_PART,
     CONNECTED_IN,
+    ENHANCES,
+    LINKS_PART,
     LOADING,
+    MEMBER_OF,
+    NETWORK_PART,
     NETWORK_RELATIONSHIPS,
     OWNER,
+    PARTS,
     READY,
     REMOVING,
     network_type,
 )
-from cisgraph.threads import available_cores, ordered_map
 
-EDGES_PER_TRANSACTION = 25_000
-MOST_WRITERS = 4
 LONGEST_SUFFIX = 100
+_MERGES_ARE_STALE = """
+    FOREACH (whole IN [(t)-[:MEMBER_OF*]->(m:Tissue) WHERE m.merged <> 'published' | m] |
+        SET whole.stale = true)
+"""
 
 
 def begin_load(tx: Transaction, staged: Staged, run: Run) -> Properties:
+    """A part that is rewritten but not staged is dropped."""
     run.record(tx)
     tissues = tissue_nodes(tx)
-    suffix = tissues.get(staged.name, {}).get("suffix") or _free_suffix(tx, staged.name, tissues)
-    (tissue,) = row(
-        tx,
-        """
-        MERGE (t:Tissue {name: $name}) SET t += $values
-        FOREACH (result IN [(:Trait)-[r:CONNECTED_IN]->(t) | r] | SET result.stale = true)
-        RETURN properties(t)
-        """,
-        name=staged.name,
-        values={
-            "suffix": suffix,
-            "relationship_type": network_type(suffix, directed=staged.directed),
-            "directed": staged.directed,
-            "edges": staged.edges,
-            "state": LOADING,
-            "pending": staged.token,
-            "checksum": staged.checksum,
-            "run": run.id,
-            "made_by": OWNER,
-        },
-    )
-    return dict(tissue)
+    before = tissues.get(staged.name, {})
+    suffix = before.get("suffix") or _free_suffix(tx, staged.name, tissues)
+    half_written = before.get("rewriting", [])
+    if NETWORK_PART in half_written and NETWORK_PART not in staged.parts:
+        raise GraphError(f"tissue {staged.name!r} is half loaded; load its network again first")
+    parts = [part for part in PARTS if part in (*staged.parts, *half_written)]
+    dropped = [
+        f"{part}{end}" for part in parts if part != NETWORK_PART for end in ("", "_checksum")
+    ]
+    values = {
+        "edges": before.get("edges", 0),
+        **dict.fromkeys(dropped),
+        **staged.values,
+        "suffix": suffix,
+        "state": LOADING,
+        "pending": staged.token,
+        "rewriting": parts,
+        "run": run.id,
+        "made_by": OWNER,
+    }
+    if NETWORK_PART in parts:
+        values["relationship_type"] = network_type(suffix, directed=values["directed"])
+        if values["checksum"] != before.get("checksum"):
+            change(
+                tx,
+                f"""
+                MATCH (t:Tissue {{name: $name}}) {_MERGES_ARE_STALE}
+                FOREACH (result IN [(:Trait)-[r:CONNECTED_IN]->(t) | r] | SET result.stale = true)
+                """,
+                name=staged.name,
+            )
+    mark = "MERGE (t:Tissue {name: $name}) SET t += $values RETURN properties(t)"
+    return dict(row(tx, mark, name=staged.name, values=values)[0])
 
 
 def begin_removal(tx: Transaction, name: str) -> Properties:
-    refuse_foreign_links(tx, "Tissue", name, [CONNECTED_IN.type])
+    refuse_foreign_links(tx, "Tissue", name, [CONNECTED_IN.type, ACTIVE_IN.type, MEMBER_OF.type])
     (tissue,) = row(
         tx,
-        """
-        MATCH (t:Tissue {name: $name}) SET t.state = $state REMOVE t.pending
-        FOREACH (result IN [(:Trait)-[r:CONNECTED_IN]->(t) | r] | DELETE result)
+        f"""
+        MATCH (t:Tissue {{name: $name}})
+        SET t.state = $state, t.rewriting = $parts REMOVE t.pending {_MERGES_ARE_STALE}
+        FOREACH (tie IN [()-[r:CONNECTED_IN|MEMBER_OF]-(t) | r] | DELETE tie)
         RETURN properties(t)
         """,
         name=name,
         state=REMOVING,
+        parts=list(PARTS),
     )
     return dict(tissue)
+
+
+def set_members(tx: Transaction, members: Mapping[str, list[str]]) -> None:
+    """Replace the members of these tissues."""
+    change(
+        tx,
+        """
+        UNWIND $groups AS group
+        MATCH (whole:Tissue {name: group[0]})
+        FOREACH (tie IN [()-[r:MEMBER_OF]->(whole) | r] | DELETE tie)
+        WITH whole, group MATCH (member:Tissue) WHERE member.name IN group[1]
+        CREATE (member)-[:MEMBER_OF]->(whole)
+        """,
+        groups=list(map(list, members.items())),
+    )
+
+
+def describe(tx: Transaction, name: str, values: Properties) -> None:
+    change(tx, "MATCH (t:Tissue {name: $name}) SET t += $values", name=name, values=values)
 
 
 def finish(
     graph: Graph, staging: Staging, tissue: Properties, advance: Callable[[int], None]
 ) -> None:
     """Complete the load or the removal that a tissue is marked with."""
+    write, parts = _guarded(graph, tissue), tissue["rewriting"]
     if tissue["state"] == REMOVING:
-        _delete_edges(graph, tissue)
-        graph.write(_guarded(tissue, "MATCH (t:Tissue {name: $name}) DELETE t"))
+        _delete_parts(graph, write, tissue)
+        write("MATCH (t:Tissue {name: $name}) DELETE t")
         return
 
-    resolved = staging.load(tissue["pending"])  # before the old edges go
-    network = resolved.network
-    _delete_edges(graph, tissue)
-    tfs = network.labels[network.is_regulator].tolist()
-    id_of = graph.write(ensure_nodes, resolved.genes, tfs, resolved.given)
-    ids = np.array([id_of[label] for label in network.labels.tolist()])
-    relationship = network_type(tissue["suffix"], directed=network.directed)
-    statement = f"""
-        UNWIND $fans AS fan
-        MATCH (source) WHERE id(source) = fan[0]
-        WITH source, fan[1] AS targets, fan[2] AS weights
-        UNWIND range(0, size(targets) - 1) AS i
-        MATCH (target) WHERE id(target) = targets[i]
-        CREATE (source)-[:{relationship} {{weight: weights[i]}}]->(target)
-    """
-    # In an undirected network any node can be in any batch, and writers would only deadlock.
-    writers = min(available_cores(), MOST_WRITERS) if network.directed else 1
-    for created in ordered_map(
-        lambda fans: graph.write(_guarded(tissue, statement, fans=fans)).relationships_created,
-        _batches(network, ids),
-        writers,
-    ):
-        advance(created)
-
-    if (written := graph.read(count_edges, relationship)) != network.edge_count:
-        raise GraphError(
-            f"tissue {tissue['name']!r} has {written:,} edges in place of {network.edge_count:,}; "
-            "the next command will load it afresh"
-        )
-    ready = "MATCH (t:Tissue {name: $name}) SET t.state = $ready REMOVE t.pending"
-    graph.write(_guarded(tissue, ready, ready=READY))
-    staging.path(tissue["pending"]).unlink()
+    # The saved tables are read before the old edges go.
+    token = tissue["pending"]
+    network = staging.network(token) if NETWORK_PART in parts else None
+    elements = {part: staging.elements(token) for part in parts if part in tissue}
+    _delete_parts(graph, write, tissue)
+    if network:
+        _write_network(graph, write, tissue, network, advance)
+    for part, tables in elements.items():
+        _write_elements(graph, write, tissue, part, tables)
+    ready = "MATCH (t:Tissue {name: $name}) SET t.state = $ready REMOVE t.pending, t.rewriting"
+    write(ready, ready=READY)
+    staging.discard(token)
 
 
-def _guarded(tissue: Properties, statement: str, **parameters: Any) -> Callable[[Transaction], Any]:
-    """A write that stops if a command from another home has taken the tissue over."""
+def _guarded(graph: Graph, tissue: Properties) -> Write:
+    """Writes that stop if a command from another home has taken the tissue over."""
+    name = tissue["name"]
 
-    def work(tx: Transaction) -> Any:
-        name = tissue["name"]
+    def work(tx: Transaction, statement: str, parameters: dict[str, Any]) -> SummaryCounters:
         now = column(tx, "MATCH (t:Tissue {name: $name}) RETURN [t.state, t.pending]", name=name)
         if now != [[tissue["state"], tissue.get("pending")]]:
             raise GraphError(f"another command has taken over tissue {name!r}")
         return change(tx, statement, name=name, **parameters)
 
-    return work
+    return lambda statement, **parameters: graph.write(work, statement, parameters)
 
 
-def _delete_edges(graph: Graph, tissue: Properties) -> None:
-    own = {kind.of(tissue["suffix"]) for kind in NETWORK_RELATIONSHIPS}
-    for relationship in own & graph.read(types_in_use):
-        statement = f"MATCH ()-[edge:{relationship}]->(:Gene) WITH edge LIMIT $limit DELETE edge"
-        while graph.read(count_edges, relationship):
-            graph.write(_guarded(tissue, statement, limit=2 * EDGES_PER_TRANSACTION))
+def _delete_parts(graph: Graph, write: Write, tissue: Properties) -> None:
+    suffix, parts, in_use = tissue["suffix"], tissue["rewriting"], graph.read(types_in_use)
+    if NETWORK_PART in parts:
+        for relationship in {kind.of(suffix) for kind in NETWORK_RELATIONSHIPS} & in_use:
+            delete_edges(write, f"()-[edge:{relationship}]->(:Gene)")
+    for part, target, test in [(CIRCUIT_PART, "Isoform", "IS NOT"), (LINKS_PART, "Gene", "IS")]:
+        if part in parts and ENHANCES.of(suffix) in in_use:
+            delete_edges(write, f"(:Enhancer)-[edge:{ENHANCES.of(suffix)}]->(:{target})")
+        if part in parts and ACTIVE_IN.type in in_use:
+            active = "(:Tissue {name: $name})<-[edge:ACTIVE_IN]-(:Element)"
+            delete_edges(write, f"{active} WHERE edge.activity {test} NULL")
 
 
-def _batches(network: Network, ids: Indices) -> Iterator[list[list[Any]]]:
-    """Edges as `[source, targets, weights]` fans, with each target's edges in one batch.
-
-    Neo4j then rewrites a target's records once, not once a batch, and writers seldom meet.
-    """
+def _write_network(
+    graph: Graph,
+    write: Write,
+    tissue: Properties,
+    resolved: ResolvedNetwork,
+    advance: Callable[[int], None],
+) -> None:
+    network = resolved.network
+    tfs = network.labels[network.is_regulator].tolist()
+    id_of = graph.write(ensure_nodes, resolved.genes, tfs, resolved.given)
+    ids = np.array([id_of[label] for label in network.labels.tolist()], np.int64)
     sources, targets, weights = network.edge_arrays()
-    sources, targets = ids[sources], ids[targets]
-    by_target = np.argsort(targets, kind="stable")
-    for batch in np.array_split(by_target, -(-len(targets) // EDGES_PER_TRANSACTION)):
-        edges = batch[np.argsort(sources[batch], kind="stable")]
-        fan_sources, starts = np.unique(sources[edges], return_index=True)
-        yield [
-            [source, targets[fan].tolist(), weights[fan].tolist()]
-            for source, fan in zip(fan_sources.tolist(), np.split(edges, starts[1:]), strict=True)
-        ]
+    relationship = network_type(tissue["suffix"], directed=network.directed)
+    write_edges(
+        write,
+        relationship,
+        (ids[sources], ids[targets]),
+        ("weight", weights),
+        # In an undirected network any node can be in any batch, and writers would only deadlock.
+        parallel=network.directed,
+        advance=advance,
+    )
+    if (written := graph.read(count_edges, relationship)) != network.edge_count:
+        raise GraphError(
+            f"tissue {tissue['name']!r} has {written:,} edges in place of {network.edge_count:,}; "
+            "the next command will load it afresh"
+        )
+
+
+def _write_elements(
+    graph: Graph, write: Write, tissue: Properties, part: str, elements: TissueElements
+) -> None:
+    def ids(names: "pd.Series[str]", id_of: dict[str, int]) -> Indices:
+        return np.array([id_of[name] for name in names.tolist()], np.int64)
+
+    active, enhances = elements.active, elements.enhances
+    enhancers = graph.read(node_ids, "Enhancer", tissue[part])
+    if part == CIRCUIT_PART:
+        promoters, targets = (
+            graph.read(node_ids, it, tissue[part]) for it in ("Promoter", "Isoform")
+        )
+    else:
+        promoters, targets = {}, graph.write(ensure_nodes, enhances["target"].unique().tolist())
+    write_edges(
+        write,
+        ENHANCES.of(tissue["suffix"]),
+        (ids(enhances["element"], enhancers), ids(enhances["target"], targets)),
+        ("weight", enhances["weight"].to_numpy()),
+    )
+    (own_id,) = graph.read(
+        lambda tx: row(tx, "MATCH (t:Tissue {name: $name}) RETURN id(t)", name=tissue["name"])
+    )
+    for id_of, rows in [
+        (promoters, active[~active["is_enhancer"]]),
+        (enhancers, active[active["is_enhancer"]]),
+    ]:
+        write_edges(
+            write,
+            ACTIVE_IN.type,
+            (np.full(len(rows), own_id), ids(rows["element"], id_of)),
+            ("activity", rows["activity"].to_numpy()) if "activity" in rows else None,
+            backward=True,
+        )
 
 
 def _free_suffix(tx: Transaction, name: str, tissues: dict[str, Properties]) -> str:
@@ -172,5 +252,5 @@ def _free_suffix(tx: Transaction, name: str, tissues: dict[str, Properties]) -> 
         suffix
         for suffix in candidates
         if suffix not in taken
-        and not any(kind.of(suffix) in in_use for kind in NETWORK_RELATIONSHIPS)
+        and not any(kind.of(suffix) in in_use for kind in (*NETWORK_RELATIONSHIPS, ENHANCES))
     )

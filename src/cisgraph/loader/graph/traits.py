@@ -57,7 +57,7 @@ def input_checksums(
     return (
         ({"genes": genes["checksum"]} if genes else {})
         | {f"trait:{name}": trait["checksum"] for name, trait in traits.items()}
-        | {f"tissue:{name}": tissue["checksum"] for name, tissue in tissues.items()}
+        | {f"tissue:{name}": tissue.get("checksum", "") for name, tissue in tissues.items()}
     )
 
 
@@ -76,7 +76,7 @@ def write_connectivity(tx: Transaction, table: pd.DataFrame, run: Run) -> list[s
     now = input_checksums(gene_table(tx), trait_nodes(tx), tissue_nodes(tx))
     changed = {name for name, checksum in run.inputs.items() if now.get(name) != checksum}
     results = []
-    for values in table.dropna(subset="p").to_dict("records"):
+    for values in table.dropna(subset="p").drop(columns="type", errors="ignore").to_dict("records"):
         trait, tissue = values.pop("trait"), values.pop("tissue")
         stale = bool(changed & {"genes", f"trait:{trait}", f"tissue:{tissue}"})
         results.append([trait, tissue, {**values, "stale": stale, "run": run.id}])

@@ -1,0 +1,1 @@
+"""Regulatory circuits (Marbach et al. 2016): inference, validation and comparison."""

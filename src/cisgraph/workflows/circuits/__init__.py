@@ -1,0 +1,1 @@
+"""Inferring, studying, checking and comparing circuits."""
