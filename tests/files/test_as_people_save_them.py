@@ -28,6 +28,39 @@ TABLES = {
         [["chrom", "chromStart", "chromEnd", "name"], ["1", "5", "90", "A"], ["X", "0", "9", "B"]],
         lambda path: read.genes(path).coordinates.to_csv(),
     ),
+    "regions": (
+        [["chrom", "chromStart", "chromEnd", "name"], ["1", "5", "90", "A"], ["X", "0", "9", "B"]],
+        lambda path: read.regions(path).to_csv(),
+    ),
+    "transcripts": (
+        [
+            ["chrom", "chromStart", "chromEnd", "transcript", "strand", "gene"],
+            ["1", "5", "90", "T1", "+", "A"],
+            ["X", "0", "9", "T2", "-", "B"],
+        ],
+        lambda path: read.transcripts(path).to_csv(),
+    ),
+    "motifs": (
+        [
+            ["chrom", "chromStart", "chromEnd", "motif", "score"],
+            ["1", "5", "15", "A", "0.5"],
+            ["X", "0", "9", "B", "0.25"],
+        ],
+        read.motifs,
+    ),
+    "links": (
+        [["enhancer", "gene", "score"], ["chr1:5-90", "A", "0.5"], ["chrX:1-9", "B", "0.25"]],
+        read.links,
+    ),
+    "eqtls": (
+        [["chr", "pos", "gene", "pip"], ["1", "5", "A", "0.5"], ["X", "9", "B", "0.25"]],
+        read.eqtls,
+    ),
+    "samples": ([["sample", "tissue"], ["S1", "LIVER"], ["S2", "SKIN"]], read.samples),
+    "matrix": (
+        [["id", "S1", "S2"], ["E1", "0.5", "3"], ["E2", "0", "1.25"], ["E3", "2", "0"]],
+        lambda path: read.matrix(path).sort_index(axis=1).to_csv(),
+    ),
 }
 
 
@@ -68,7 +101,7 @@ DAMAGED = {
     "cut short": lambda rows: gzip.compress(text(rows).encode())[:-12],
     "line 3: . columns": lambda rows: text([*rows[:2], [*rows[2], "extra"], *rows[3:]]),
     "quotation mark": lambda rows: text([rows[0], ['"x', *rows[1][1:]], *rows[2:]]),
-    "line 2: longer than": lambda rows: text([rows[0], ["x" * 200_000]]),
+    "line 2: longer than": lambda rows: text([rows[0], ["x" * 4_000_000]]),
 }
 
 

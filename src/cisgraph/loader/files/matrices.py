@@ -29,10 +29,11 @@ from cisgraph.loader.files.tables import (
 CHARACTERS_PER_PIECE = 2**23
 LONGEST_LINE = 4_000_000
 MOST_SAMPLES = 20_000
+ROW_KEYS = {*NAME_KEYS, "peak", "peakid", "element", "region"}
 ANNOTATION_KEYS = {
-    *NAME_KEYS,
+    *ROW_KEYS,
     *(*regions.CHROMOSOME_KEYS, *regions.START_KEYS, *regions.END_KEYS),
-    *("", "strand", "length", "width", "description", "peak", "peakid", "element", "region"),
+    *("", "strand", "length", "width", "description"),
 }
 _LIBRARY = re.compile(r"CNhs\d+", re.IGNORECASE)
 _FILLER = ' \t,;|"\n'
@@ -42,6 +43,18 @@ def sample_name(text: str) -> str:
     """FANTOM5 spells a sample in several ways, which all hold its library id."""
     library = _LIBRARY.search(text)
     return "CNhs" + library[0][4:] if library else text
+
+
+def _annotates(heading: str) -> bool:
+    return heading.isascii() and key(heading) in ANNOTATION_KEYS
+
+
+def _column_of_names(header: list[str], row: list[str]) -> int:
+    """The first; but where that holds a sample or row numbers, the one headed as names."""
+    if row and is_number(row[0]) and not (header[0] and _annotates(header[0])):
+        headed = (column for column, heading in enumerate(header) if key(heading) in ROW_KEYS)
+        return next(headed, 0)
+    return 0
 
 
 class Matrix:
@@ -56,15 +69,17 @@ class Matrix:
         fits = (len(cells) in (width - 1, width) for cells in rows[:-1])
         place = next((index for index, fit in enumerate(fits) if fit), 0)
         header = rows[place]
-        self._header_line = head[place][0]
+        self._header_line, self._header_text = head[place]
         self._header = [""] * (width - len(header)) + header  # R heads no row names
         self._loci = regions.heads_places([key(cell) for cell in self._header[:3]])
+        self._names = _column_of_names(self._header, rows[-1])
 
-        libraries = any(map(_LIBRARY.search, header))
+        # In FANTOM5's annotated layout, whatever names no library describes the peak.
+        libraries = 2 * sum(bool(_LIBRARY.search(cell)) for cell in header) > len(header)
         self._columns: dict[str, int] = {}
-        for column, heading in enumerate(self._header[1:], 1):
-            plain = not heading or (heading.isascii() and key(heading) in ANNOTATION_KEYS)
-            if _LIBRARY.search(heading) if libraries else not plain:
+        for column, heading in enumerate(self._header):
+            is_sample = _LIBRARY.search(heading) if libraries else not _annotates(heading)
+            if is_sample and column != self._names:
                 self._columns.setdefault(sample_name(heading), column)
                 if self._columns[sample_name(heading)] != column and not is_number(heading):
                     raise InputError(f"{source.origin} has two columns of sample {heading!r}")
@@ -80,13 +95,24 @@ class Matrix:
     def _lines(self) -> Iterator[tuple[int, str]]:
         with self.source.text() as file:
             for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
-                if len(line) == LONGEST_LINE or "\0" in line[:200]:
-                    raise InputError(f"{self.source.origin}, line {number}: not a row of a table")
-                if (start := line.lstrip(_FILLER)) and not re.match(r"#(?!chr\b)", start):
+                if "\0" in line[:200]:
+                    raise InputError(f"{self.source.origin} is not UTF-8 text; save it as UTF-8")
+                if len(line) == LONGEST_LINE:
+                    raise InputError(
+                        f"{self.source.origin}, line {number}: "
+                        f"longer than the limit of {LONGEST_LINE:,} characters"
+                    )
+                start = line.lstrip(_FILLER)
+                marked = re.match(r"#(\w*)", start)  # a comment, unless it is like `#chr start`
+                if start and (not marked or (marked[1] and _annotates(marked[1]))):
                     yield number, line.rstrip("\n")
 
     def _tables(self) -> Iterator[Table]:
-        lines = ((number, line) for number, line in self._lines() if number > self._header_line)
+        lines = (
+            (number, line)
+            for number, line in self._lines()
+            if number > self._header_line and line != self._header_text
+        )
         size = max(1, CHARACTERS_PER_PIECE // (8 * len(self._header)))
         while piece := list(islice(lines, size)):
             numbers, texts = zip(*piece, strict=True)
@@ -106,13 +132,13 @@ class Matrix:
         columns = [self._columns[sample] for sample in samples]
         for table in self._tables():
             values = table.number_block(columns)
-            data = ~table.matches(0, r"\d\dSTAT:.*")  # FANTOM5's two rows of totals
+            data = ~table.matches(self._names, r"\d\dSTAT:.*")  # FANTOM5's two rows of totals
             bad = ~(np.isfinite(values) & (values >= 0) & (values <= highest)) & data[:, None]
             if bad.any():
                 column = int(bad[bad.any(axis=1).argmax()].argmax())
                 wanted = "an activity from 0 to 1" if highest == 1 else "an expression of 0 or more"
                 table.refuse(bad[:, column], columns[column], f"is not {wanted}")
-            names = table.text(0)
+            names = table.text(self._names)
             if self._loci:
                 span = pc.binary_join_element_wise(table.text(1), table.text(2), "-")
                 names = pc.binary_join_element_wise(names, span, ":")

@@ -251,7 +251,10 @@ def _reader(lines: Iterable[str], separator: str) -> Any:
 
 
 def split_line(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in next(_reader([line], separator), [])]
+    try:
+        return [cell.strip() for cell in next(_reader([line], separator), [])]
+    except csv.Error:  # a wide row under the wrong separator is one cell, and too long for csv
+        return [line]
 
 
 def find_separator(sample: Sequence[str]) -> str:
