@@ -1,8 +1,11 @@
 import re
+import shlex
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
+from cisgraph.cli.main import main
 from tools.write_docs import DOCS, pages
 
 
@@ -11,15 +14,41 @@ def test_the_generated_pages_are_current(path):
     assert path.read_text(encoding="utf-8") == pages()[path], "run python tools/write_docs.py"
 
 
-def test_the_python_pages_code_runs(kb, world, tmp_path, monkeypatch):
-    shutil.copytree(world, tmp_path, dirs_exist_ok=True)
+@pytest.fixture
+def _among_the_demos_files(kb, study, tmp_path, monkeypatch):
+    shutil.copytree(study, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CISGRAPH_HOME", str(kb.home))
-    blocks = re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL)
+
+
+def blocks(page, language):
+    text = (DOCS / page).read_text(encoding="utf-8")
+    return [
+        code for kind, code in re.findall(r"```(\w*)\n(.*?)```", text, re.S) if kind == language
+    ]
+
+
+@pytest.mark.usefixtures("_among_the_demos_files")
+def test_the_python_pages_code_runs():
     names = {}
-    exec("\n".join(blocks), names)
+    exec("\n".join(blocks("python.md", "python")), names)
     assert names["result"].table["tissue"][0] == "liver"
-    assert not names["regulators"].empty
+    routes = names["routes"]
+    assert routes["weight"][routes["counts"]].sum() == pytest.approx(
+        names["regulators"]["weight"][0]
+    )
+
+
+@pytest.mark.usefixtures("_among_the_demos_files")
+def test_the_pages_on_circuits_run(kb):
+    commands = "".join(blocks("circuits.md", "") + blocks("comparing.md", ""))
+    for line in commands.replace("\\\n", "").splitlines():
+        result = CliRunner().invoke(main, shlex.split(line)[1:])
+        assert result.exit_code == 0, (line, result.output)
+    traced = kb.cypher(*blocks("circuits.md", "cypher"))
+    routes = traced[["promoter", "enhancer"]].map(lambda route: route[1], na_action="ignore")
+    assert routes.notna().any().all()
+    assert routes.sum(axis=1).tolist() == pytest.approx(traced["weight"].tolist())
 
 
 def test_links_between_pages_lead_somewhere():

@@ -98,6 +98,23 @@ def test_a_bad_matrix_is_refused(write, text, cause):
         read.matrix(write("matrix.tsv", text))
 
 
+def test_a_column_of_words_is_no_sample(write):
+    path = write("peaks.csv", "peak,annotation,S1,S2\nE1,intron,1,2\nE2,NA,3,4\n")
+    assert read.matrix(path).columns.tolist() == ["S1", "S2"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,chrom,txStart,txEnd\nE1,chr1,100,200\n",
+        "seqnames,start,end\nchr1,101,200\n",
+        "PeakID,Chr,Start,End\nE1,chr1,101,200\n",
+    ],
+)
+def test_the_header_says_where_starts_count_from(write, text):
+    assert read.regions(write("peaks.csv", text))["start"].tolist() == [100]
+
+
 def test_a_matrix_may_be_wider_than_a_cell_of_csv(write):
     samples = [f"a sample with a long name {number}" for number in range(6_000)]
     path = write("wide.csv", f"id,{','.join(samples)}\nE1{',1' * len(samples)}\n")

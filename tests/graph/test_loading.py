@@ -7,7 +7,6 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from cisgraph import GraphError, InputError, UnknownName
-from cisgraph.loader.graph import tissues
 from cisgraph.queries import networks
 
 from ..files import read
@@ -32,7 +31,7 @@ def contents(kb):
 
 
 def test_a_network_comes_back_as_it_went_in(kb, world, monkeypatch):
-    monkeypatch.setattr(tissues, "EDGES_PER_TRANSACTION", 500)
+    monkeypatch.setattr("cisgraph.loader.graph.edges.EDGES_PER_TRANSACTION", 500)
     monkeypatch.setattr(networks, "EDGES_PER_READER", 500)
     report = kb.load_network(world / "networks")
     assert report["outcome"].tolist() == ["loaded"] * 3

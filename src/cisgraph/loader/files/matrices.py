@@ -17,6 +17,7 @@ from cisgraph.loader.files import regions
 from cisgraph.loader.files.name_tables import NAME_KEYS
 from cisgraph.loader.files.sources import Source
 from cisgraph.loader.files.tables import (
+    MISSING,
     SPACES,
     Table,
     find_separator,
@@ -49,6 +50,11 @@ def _annotates(heading: str) -> bool:
     return heading.isascii() and key(heading) in ANNOTATION_KEYS
 
 
+def _is_remark(cells: list[str]) -> bool:
+    """Whether a column holds words, and not numbers or signs of missing ones."""
+    return not any(map(is_number, cells)) and not {*map(str.upper, cells)} <= {*MISSING}
+
+
 def _column_of_names(header: list[str], row: list[str]) -> int:
     """The first; but where that holds a sample or row numbers, the one headed as names."""
     if row and is_number(row[0]) and not (header[0] and _annotates(header[0])):
@@ -79,7 +85,8 @@ class Matrix:
         self._columns: dict[str, int] = {}
         for column, heading in enumerate(self._header):
             is_sample = _LIBRARY.search(heading) if libraries else not _annotates(heading)
-            if is_sample and column != self._names:
+            cells = [row[column] for row in rows[place + 1 :] if column < len(row)]
+            if is_sample and column != self._names and not _is_remark(cells):
                 self._columns.setdefault(sample_name(heading), column)
                 if self._columns[sample_name(heading)] != column and not is_number(heading):
                     raise InputError(f"{source.origin} has two columns of sample {heading!r}")

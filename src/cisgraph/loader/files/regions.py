@@ -74,7 +74,10 @@ def place_columns(table: Table) -> list[int] | None:
 
 
 def is_bed(table: Table, columns: list[int], name: str) -> bool:
-    return columns == [0, 1, 2] or "chromstart" in table.keys or name.lower().endswith(".bed")
+    """Whether starts count from 0. UCSC heads its tables `chrom`, and Bioconductor `seqnames`."""
+    by_order = columns == [0, 1, 2] and "seqnames" not in table.keys
+    by_heading = not {"chrom", "chromstart"}.isdisjoint(table.keys)
+    return by_order or by_heading or name.lower().endswith(".bed")
 
 
 def text_of(table: Table, column: int | None) -> "pd.Series[str]":
