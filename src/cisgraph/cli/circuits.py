@@ -164,7 +164,7 @@ def coexpression(**arguments: Any) -> Any:
     return run(**arguments)
 
 
-@circuits.command(epilog=example("circuits trace --tissue liver --tf TF1 --gene GENE1"))
+@circuits.command(epilog=example("circuits trace --tissue liver --tf TF35 --gene GENE121"))
 @click.option("--tissue", metavar="NAME", required=True)
 @click.option("--tf", metavar="NAME", required=True)
 @click.option("--gene", metavar="NAME", required=True)

@@ -34,9 +34,8 @@ def plot_windows(findings: Findings) -> Figure:
             line = curve["distance"], curve["enrichment"]
             axes.plot(*line, color=colour, label=f"{level:.1f}", linewidth=1)
         axes.axhline(THRESHOLD, color=PLAIN, linestyle="--", linewidth=0.8)
-        signed = curves["distance"].min() < 0
+        signed = bool(curves["distance"].min() < 0)
         axes.set(title=analysis, xlabel="distance in bases" + ", upstream negative" * signed)
-        axes.set_yscale("symlog", linthresh=1)
         axes.set_ylim(bottom=0)
         if curves["confidence"].notna().any():
             axes.legend(title="confidence", fontsize=7, title_fontsize=8, frameon=False, ncols=2)

@@ -15,7 +15,7 @@ from cisgraph.errors import InputError, known_name
 from cisgraph.loader.files import regions
 from cisgraph.loader.files.groups import read_experiments
 from cisgraph.loader.files.links import gene_starts, read_links
-from cisgraph.loader.files.sources import PathLike, Paths, find_files
+from cisgraph.loader.files.sources import PathLike, Paths, find_files, read_source
 from cisgraph.names import GeneNames, match_loosely
 from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map
@@ -75,12 +75,14 @@ def validate_chip(
     listed = listed.assign(tf=tfs).dropna()
     if listed.empty:
         raise InputError("no experiment has both a TF and a tissue of the circuit")
+    read = Tally()
     cases = [
         validation.Experiment(
-            str(tf), str(tissue), [read_file(regions.read_regions, file, {}) for file in files]
+            str(tf), str(tissue), [regions.read_regions(read_source(it), read) for it in files]
         )
         for (tf, tissue), files in listed.groupby(["tf", "tissue"])["file"]
     ]
+    Tally(sorted(set(read.lines))).log(f"Read {len(listed):,} files of peaks")
     return _findings(validation.against_chip(opened, cases, seed), "no peak lies at any element")
 
 
