@@ -14,7 +14,7 @@ from cisgraph.workflows.circuits.opening import open_circuit
 from .measure import command_cost, new_graph, scratch, seconds, show, slowness
 
 PAPER = Sizes(
-    genes=19_125, tfs=662, isoforms=53_449, promoters=184_827, enhancers=43_011, motifs=11
+    genes=19_125, tfs=662, isoforms=53_449, promoters=184_827, enhancers=43_011, motifs=13
 )
 SAMPLES, TISSUES, LINEAGES = 808, 394, 32
 JOINED_SAMPLES = 5
@@ -73,9 +73,10 @@ def on_files(folder):
     np.testing.assert_allclose(
         np.sort(pandas_join(circuit, 0)), np.sort(router.edges(router.layers([0]))[2]), rtol=1e-4
     )
+    tissues = circuit.tissues.values()
     some = np.linspace(0, count - 1, JOINED_SAMPLES).astype(int)
-    joins = seconds(lambda: [pandas_join(circuit, it) for it in some]) / len(some) * count
-    ours = seconds(lambda: [router.edges(router.layers(it)) for it in circuit.tissues.values()])
+    joins = seconds(lambda: [len(pandas_join(circuit, it)) for it in some]) / len(some) * count
+    ours = seconds(lambda: [len(router.edges(router.layers(it))[2]) for it in tissues])
     show("pandas join, scaled to all samples", joins)
     show("the same step here, on one core", ours)
     show("pandas over that step, infer without lists, infer", *(joins / np.r_[ours, bare, whole]))
