@@ -10,10 +10,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from cisgraph.tally import Tally
 
+NAMES_REMEMBERED = 2**17  # hundreds of networks spell the same genes
 ID = re.compile(r"(ENSG\d+)(?:\.\d+(?:_\w+)?)?|(\d+)(?:\.0)?|(HGNC:\d+)", re.IGNORECASE)
 _MONTH = "JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEPT?|OCT|NOV|DEC"
 _DATES = [
@@ -60,12 +62,14 @@ class Links:
     ids: dict[str, list[str]] = field(default_factory=dict)
 
 
+@lru_cache(NAMES_REMEMBERED)
 def plain_id(name: str) -> str | None:
     """An Entrez, Ensembl or HGNC id without its version, or None for any other name."""
     found = ID.fullmatch(name)
     return found[found.lastindex or 0].upper() if found else None
 
 
+@lru_cache(NAMES_REMEMBERED)
 def undate(name: str) -> str | None:
     """The symbol that a spreadsheet made into this date; None if unsure; other names unchanged."""
     for pattern in _DATES:
