@@ -65,13 +65,14 @@ class World:
         elements, symbols = genome.elements, genome.genes["symbol"].to_numpy()
         (folder / "chip").mkdir(exist_ok=True)
         experiments, eqtls, rnaseq = [], [], pd.DataFrame({"gene": symbols})
+        highest = self.expression.max(axis=0).clip(min=1e-9)
         for tissue, samples in self.samples.groupby("tissue"):
             level = self.expression[samples.index].mean(axis=0)
+            activity = level / highest
             for tf in range(CHIP_TFS):
                 sites = self.motifs.query(f"tf == {tf}")
-                bound = sites[
-                    rng.random(len(sites)) < sites["confidence"] * (level[sites["element"]] > 0)
-                ]
+                chance = sites["confidence"] * activity[sites["element"]]
+                bound = sites[rng.random(len(sites)) < chance]
                 for replicate in (1, 2):
                     peaks = bound.sample(frac=0.85, random_state=rng)
                     peaks = peaks.assign(start=peaks["start"] - 400, end=peaks["end"] + 400)
