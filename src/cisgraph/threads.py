@@ -9,12 +9,19 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+MOST_READERS = 4
+
 
 def available_cores() -> int:
     """The cores that this process may use, which on a cluster is fewer than the machine has."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def readers() -> int:
+    """Threads that read networks at once. Each holds its own in memory."""
+    return min(available_cores(), MOST_READERS)
 
 
 def ordered_map(

@@ -12,9 +12,8 @@ from cisgraph.graph import Graph, Transaction, column, row
 from cisgraph.network import Indices, Network
 from cisgraph.queries.catalogue import Properties
 from cisgraph.schema.model import READY, network_type
-from cisgraph.threads import available_cores, ordered_map
+from cisgraph.threads import ordered_map, readers
 
-MOST_READERS = 4
 EDGES_PER_READER = 100_000
 
 
@@ -48,7 +47,7 @@ def export_network(
         RETURN id(source), targets, weights
     """
     # Neo4j runs a statement on one core, so a large tissue is asked for in parts.
-    parts = min(available_cores(), MOST_READERS, 1 + tissue["edges"] // EDGES_PER_READER)
+    parts = min(readers(), 1 + tissue["edges"] // EDGES_PER_READER)
     cut = {"ids": None if genes is None else ids, "min_weight": min_weight, "parts": parts}
 
     def read_part(tx: Transaction, part: int) -> tuple[Indices, Indices, NDArray[np.float64]]:

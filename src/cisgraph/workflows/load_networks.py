@@ -17,10 +17,8 @@ from cisgraph.queries.catalogue import Properties, tissue_nodes
 from cisgraph.queries.genes import gene_names
 from cisgraph.schema.model import CIRCUIT_PART, CLUSTER, CUSTOM, LINKS_PART, NETWORK_PART
 from cisgraph.tally import Tally
-from cisgraph.threads import available_cores, ordered_map
+from cisgraph.threads import ordered_map, readers
 from cisgraph.workflows.store import Store, Writer
-
-MOST_READERS = 4
 
 
 def load_networks(
@@ -56,7 +54,7 @@ def load_networks(
         checked = []
         sources = (entry.read() for entry in entries)
         with bar("Checking files", len(entries)) as advance:
-            for staged, tally in ordered_map(check, sources, min(available_cores(), MOST_READERS)):
+            for staged, tally in ordered_map(check, sources, readers()):
                 tally.log(f"Read {staged.name}: {staged.values['edges']:,} edges")
                 checked.append(staged)
                 advance(1)

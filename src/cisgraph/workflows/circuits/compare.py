@@ -16,16 +16,11 @@ from cisgraph.names import match_loosely
 from cisgraph.network import Network
 from cisgraph.progress import bar
 from cisgraph.tally import Tally
-from cisgraph.threads import available_cores, ordered_map
+from cisgraph.threads import available_cores, ordered_map, readers
 from cisgraph.workflows.circuits.opening import NetworkSet
 from cisgraph.workflows.reading import read_file
 
-MOST_READERS = 4
 MOST_CLUSTERED = 5_000
-
-
-def readers() -> int:
-    return min(available_cores(), MOST_READERS)
 
 
 def fetched(opened: NetworkSet, tissues: Iterable[str]) -> Iterator[Network]:

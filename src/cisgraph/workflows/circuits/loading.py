@@ -21,8 +21,7 @@ from cisgraph.queries import catalogue, genes
 from cisgraph.queries.circuits import circuit_builds
 from cisgraph.schema.model import CIRCUIT_PART, ENHANCER, LINKS_PART
 from cisgraph.tally import Tally
-from cisgraph.threads import ordered_map
-from cisgraph.workflows.circuits.compare import readers
+from cisgraph.threads import ordered_map, readers
 from cisgraph.workflows.circuits.opening import open_circuit, under_names
 from cisgraph.workflows.contents import Names, choose
 from cisgraph.workflows.load_networks import write_tissues

@@ -18,8 +18,7 @@ from cisgraph.loader.files.links import gene_starts, read_links
 from cisgraph.loader.files.sources import PathLike, Paths, find_files, read_source
 from cisgraph.names import GeneNames, match_loosely
 from cisgraph.tally import Tally
-from cisgraph.threads import ordered_map
-from cisgraph.workflows.circuits.compare import readers
+from cisgraph.threads import ordered_map, readers
 from cisgraph.workflows.circuits.opening import NetworkSet, open_circuit, under_names
 from cisgraph.workflows.circuits.studies import read_all_eqtls, read_expression
 from cisgraph.workflows.reading import read_file, read_gene_table, read_names
