@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cisgraph import InputError
-from cisgraph.loader.files import sources, tables
+from cisgraph.loader.files import delimited, sources
 
 from . import read
 
@@ -122,7 +122,9 @@ def test_a_damaged_file_is_refused_with_its_cause(write, kind, cause):
         reader(write("bad.txt", DAMAGED[cause](rows)))
 
 
-@pytest.mark.parametrize(("module", "limit"), [(sources, "LARGEST_FILE"), (tables, "LARGEST_TEXT")])
+@pytest.mark.parametrize(
+    ("module", "limit"), [(sources, "LARGEST_FILE"), (delimited, "LARGEST_TEXT")]
+)
 def test_a_file_over_a_limit_is_refused(write, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 10)
     with pytest.raises(InputError, match="over the limit"):

@@ -10,10 +10,11 @@ from cisgraph.circuit import Activities, Circuit, Elements, promoters_of_genes, 
 from cisgraph.errors import InputError
 from cisgraph.loader.files import regions
 from cisgraph.loader.files.activities import element_rows, no_activity, shared_samples
+from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.matrices import Matrix
 from cisgraph.loader.files.motifs import AUTHORS_OFFSET
 from cisgraph.loader.files.sources import Source, read_source
-from cisgraph.loader.files.tables import Table, read_table
+from cisgraph.loader.files.tables import Table
 from cisgraph.tally import Tally
 
 KINDS = ("promoter", "enhancer")

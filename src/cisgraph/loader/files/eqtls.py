@@ -8,10 +8,11 @@ import pandas as pd
 
 from cisgraph.errors import InputError
 from cisgraph.loader.files import regions
+from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.groups import TISSUE_KEYS
 from cisgraph.loader.files.name_tables import NAME_KEYS, name_columns, resolve_rows
 from cisgraph.loader.files.sources import PathLike, Source
-from cisgraph.loader.files.tables import Table, read_table
+from cisgraph.loader.files.tables import Table
 from cisgraph.names import GeneNames
 from cisgraph.tally import Tally
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from cisgraph.errors import InputError
 from cisgraph.loader.files import gtf, regions
+from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.name_tables import (
     NAME_KEYS,
     is_gene_loc,
@@ -15,7 +16,6 @@ from cisgraph.loader.files.name_tables import (
     read_name_tables,
 )
 from cisgraph.loader.files.sources import Source
-from cisgraph.loader.files.tables import read_table
 from cisgraph.names import GeneNames, Links, plain_id, undate
 from cisgraph.tally import Tally
 

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from cisgraph.errors import InputError
+from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.matrices import sample_name
 from cisgraph.loader.files.sources import Source, check_name
-from cisgraph.loader.files.tables import Table, read_table
+from cisgraph.loader.files.tables import Table
 from cisgraph.tally import Tally
 
 SAMPLE_KEYS = ["sample", "sampleid", "samplename", "library", "libraryid"]

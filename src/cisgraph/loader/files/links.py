@@ -9,9 +9,10 @@ from cisgraph.analysis.intervals import Intervals
 from cisgraph.circuit import PLACE, strongest
 from cisgraph.errors import InputError, known_name
 from cisgraph.loader.files import regions
+from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.name_tables import name_columns, resolve_rows
 from cisgraph.loader.files.sources import Source
-from cisgraph.loader.files.tables import Table, read_table
+from cisgraph.loader.files.tables import Table
 from cisgraph.names import GeneNames
 from cisgraph.tally import Tally
 

@@ -14,18 +14,10 @@ from numpy.typing import NDArray
 
 from cisgraph.errors import InputError
 from cisgraph.loader.files import regions
+from cisgraph.loader.files.delimited import SPACES, find_separator, split_line, split_lines
 from cisgraph.loader.files.name_tables import NAME_KEYS
 from cisgraph.loader.files.sources import Source
-from cisgraph.loader.files.tables import (
-    MISSING,
-    SPACES,
-    Table,
-    find_separator,
-    is_number,
-    key,
-    split_line,
-    split_lines,
-)
+from cisgraph.loader.files.tables import MISSING, Table, is_number, key
 
 CHARACTERS_PER_PIECE = 2**23
 LONGEST_LINE = 4_000_000

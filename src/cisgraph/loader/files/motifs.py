@@ -9,8 +9,9 @@ import pandas as pd
 from cisgraph.analysis.intervals import Intervals
 from cisgraph.errors import InputError
 from cisgraph.loader.files import regions
+from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.sources import Source
-from cisgraph.loader.files.tables import Table, read_table
+from cisgraph.loader.files.tables import Table
 from cisgraph.names import GeneNames, How
 from cisgraph.tally import Tally
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 import pandas as pd
 
 from cisgraph.errors import InputError
+from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.sources import Source
-from cisgraph.loader.files.tables import Table, read_table
+from cisgraph.loader.files.tables import Table
 from cisgraph.names import GeneNames, How, Links, plain_id, undate
 from cisgraph.tally import Tally
 

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cisgraph.errors import InputError
+from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.sources import Source
-from cisgraph.loader.files.tables import NUMBER, Table, read_table
+from cisgraph.loader.files.tables import NUMBER, Table
 from cisgraph.tally import Tally
 
 BUILDS = {"hg18": "ncbi36", "hg19": "grch37", "hg38": "grch38"}

@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cisgraph.errors import InputError
+from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.name_tables import NAME_KEYS, name_columns
 from cisgraph.loader.files.sources import Source
-from cisgraph.loader.files.tables import Table, key, read_table, with_decimal_point
+from cisgraph.loader.files.tables import Table, key, with_decimal_point
 from cisgraph.names import GeneNames, How, Match, unmatched_advice
 from cisgraph.tally import Tally
 

@@ -45,7 +45,7 @@ _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, ta
 
 
 @contextmanager
-def _reading(origin: str) -> Iterator[None]:
+def reading(origin: str) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError as error:
@@ -76,11 +76,46 @@ class Source:
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        with (
-            _reading(self.origin),
-            xopen(io.BytesIO(self.data), "rt", encoding="utf-8-sig", threads=0) as file,
-        ):
+        with reading(self.origin), _as_text(io.BytesIO(self.data)) as file:
             yield file
+
+
+@dataclass(frozen=True)
+class LargeSource:
+    """A file that is read from disk piece by piece."""
+
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return stem(self.path.name)
+
+    @property
+    def origin(self) -> str:
+        return str(self.path)
+
+    @cached_property
+    def sha256(self) -> str:
+        with self.raw() as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    @contextmanager
+    def raw(self) -> Iterator[io.BufferedReader]:
+        # Without a name, xopen goes by the content: browsers unpack a file and keep its `.gz`.
+        with reading(self.origin), self.path.open("rb") as named:
+            if not named.seekable():
+                raise InputError(f"{self.origin} is a pipe; save its content to a file")
+            with os.fdopen(named.fileno(), "rb", closefd=False) as file:
+                yield file
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        with self.raw() as raw, _as_text(raw) as file:
+            yield file
+
+
+def _as_text(file: IO[bytes]) -> IO[str]:
+    return xopen(file, "rt", encoding="utf-8-sig", threads=0)
 
 
 @dataclass(frozen=True)
@@ -95,7 +130,7 @@ class Entry:
     def read(self) -> Source:
         if self.size > LARGEST_FILE:
             raise InputError(f"{self.origin} is over the limit of {LARGEST_FILE >> 30} GB a file")
-        with _reading(self.origin), self.open() or io.BytesIO() as file:
+        with reading(self.origin), self.open() or io.BytesIO() as file:
             return Source(self.name, self.origin, file.read())
 
 
@@ -109,7 +144,7 @@ def as_paths(paths: Paths) -> list[Path]:
 
 
 def _file_entry(path: Path) -> Entry:
-    with _reading(str(path)):
+    with reading(str(path)):
         return Entry(stem(path.name), str(path), path.stat().st_size, lambda: path.open("rb"))
 
 
@@ -161,7 +196,7 @@ def find_files(
     entries: list[Entry] = []
     with ExitStack() as archives:
         for path in as_paths(paths):
-            with _reading(str(path)):
+            with reading(str(path)):
                 members = _members(path, archives)
                 listed = [] if members is None else list(islice(members, MOST_FILES + 1))
             if members is None:

@@ -6,9 +6,9 @@ import pandas as pd
 from cisgraph.circuit import PLACE
 from cisgraph.errors import InputError
 from cisgraph.loader.files import gtf, regions
+from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.name_tables import name_columns, resolve_rows
 from cisgraph.loader.files.sources import Source
-from cisgraph.loader.files.tables import read_table
 from cisgraph.names import GeneNames
 from cisgraph.tally import Tally
 
