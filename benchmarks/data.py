@@ -14,7 +14,14 @@ MAGMA = DATA / "gene_scores" / "magma"
 CIRCUIT_INPUTS = DATA / "circuit_inputs"
 GTEX = DATA / "annotations" / "gtex" / "gtex_eqtl_caviar.liver_blood.tsv.gz"
 JEME = DATA / "annotations" / "jeme"
-HG38_TO_HG19 = DATA / "annotations" / "chains" / "hg38ToHg19.over.chain.gz"
+CHAINS = DATA / "annotations" / "chains"
+HG38_TO_HG19 = CHAINS / "hg38ToHg19.over.chain.gz"
+FORMATS, GWAS, LD = DATA / "formats", DATA / "gwas", DATA / "ld"
+ATRIAL_FIBRILLATION = GWAS / "chr21_22" / "noEAF_noMAF.txt.gz"
+DENSE = LD / "1000g_eur_dense"
+DENSE_22 = DENSE / "EUR.chr22"
+REACTOME = DATA / "genes" / "ReactomePathways.gmt.gz"
+PASCALX = SHARED / "reference" / "gene_scores" / "pascalx_sum_af_chr22.tsv"
 
 
 def network_file(tissue: str) -> Path:

@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from benchmarks import data
 from cisgraph import KnowledgeBase
+from cisgraph.demo.association import write_association_study
 from cisgraph.demo.genome import Sizes
 from cisgraph.demo.run import infer_from
 from cisgraph.demo.simulate import simulate as simulate_study
@@ -91,6 +92,7 @@ def write(tmp_path):
 def _with_circuit(folder, world):
     world.write(folder)
     world.write_evidence(folder)
+    write_association_study(world, folder)
     infer_from(folder, folder / "circuit")
     return folder
 

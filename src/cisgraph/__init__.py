@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Any
 from cisgraph.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from cisgraph import circuits
+    from cisgraph import circuits, gwas
     from cisgraph.analysis.circuits.clustering import Clustering
     from cisgraph.analysis.connectivity.result import Connectivity
+    from cisgraph.analysis.gene_scores.result import GeneScores
+    from cisgraph.analysis.gwas.variants import Gwas, Panel
     from cisgraph.circuit import Findings
     from cisgraph.errors import CisgraphError, GraphError, InputError, ServerError, UnknownName
     from cisgraph.knowledge_base import KnowledgeBase
     from cisgraph.network import Network
+    from cisgraph.report.associations import plot_associations
     from cisgraph.report.circuits import (
         plot_dendrogram,
         plot_distance,
@@ -28,14 +31,19 @@ __all__ = [
     "Clustering",
     "Connectivity",
     "Findings",
+    "GeneScores",
     "GraphError",
+    "Gwas",
     "InputError",
     "KnowledgeBase",
     "Network",
+    "Panel",
     "ServerError",
     "UnknownName",
     "circuits",
     "connectivity",
+    "gwas",
+    "plot_associations",
     "plot_curves",
     "plot_dendrogram",
     "plot_distance",
@@ -60,6 +68,9 @@ _MODULES = {
         "plot_validation",
         "plot_windows",
     ],
+    "analysis.gene_scores.result": ["GeneScores"],
+    "analysis.gwas.variants": ["Gwas", "Panel"],
+    "report.associations": ["plot_associations"],
     "circuit": ["Findings"],
     "analysis.circuits.clustering": ["Clustering"],
     "workflows.file_connectivity": ["connectivity"],
@@ -67,8 +78,8 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "circuits":
-        return import_module("cisgraph.circuits")
+    if name in ("circuits", "gwas"):
+        return import_module(f"cisgraph.{name}")
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(f"cisgraph.{module}"), name)

@@ -28,6 +28,10 @@ class Home:
         """Where checked networks wait to be written. One home can serve several graphs."""
         return self.path / "pending" / graph_id
 
+    def shelf(self, graph_id: str) -> Path:
+        """Where a graph's summary statistics and panels are kept."""
+        return self.path / "shelf" / graph_id
+
     def exists(self) -> bool:
         return self._format.exists()
 

@@ -18,6 +18,7 @@ from cisgraph.cli.options import (
     score_options,
     seed_option,
     show,
+    threads_option,
 )
 from cisgraph.progress import log
 
@@ -90,7 +91,7 @@ FILE_OPTIONS = (
 )
 @click.option("--details", type=OutputFile(), help="With --by-type: write every row to this file.")
 @seed_option
-@click.option("--threads", metavar="N", type=click.IntRange(1), help="By default all cores.")
+@threads_option
 @click.option("--curves", type=OutputFile(), help="Write the curves to this file.")
 @click.option(
     "--plots",

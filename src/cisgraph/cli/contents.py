@@ -31,8 +31,36 @@ def clusters() -> Any:
 @list_.command(epilog=example("list traits"))
 @prints_table
 def traits() -> Any:
-    """The traits, with their scored genes and tested tissues."""
+    """The traits, with their scored genes, tested tissues and GWAS."""
     return knowledge_base().list_traits()
+
+
+@list_.command(epilog=example("list panels"))
+@prints_table
+def panels() -> Any:
+    """The reference panels."""
+    return knowledge_base().list_panels()
+
+
+trait_filter = click.option(
+    "--trait", metavar="NAME", multiple=True, help="Only this trait. Repeatable."
+)
+
+
+@list_.command(epilog=example("list scores --trait gout"))
+@trait_filter
+@prints_table
+def scores(trait: tuple[str, ...]) -> Any:
+    """The gene scores, the strongest first."""
+    return knowledge_base().list_scores(trait or None)
+
+
+@list_.command(epilog=example("list pathways --trait gout"))
+@trait_filter
+@prints_table
+def pathways(trait: tuple[str, ...]) -> Any:
+    """The pathway scores, the strongest first."""
+    return knowledge_base().list_pathways(trait or None)
 
 
 @list_.command(epilog=example("list runs"))
@@ -43,7 +71,7 @@ def runs() -> Any:
 
 
 @list_.command(epilog=example("list results --trait asthma"))
-@click.option("--trait", metavar="NAME", multiple=True, help="Only this trait. Repeatable.")
+@trait_filter
 @click.option("--run", metavar="ID", help="This run's table, even if it has been replaced.")
 @prints_table
 def results(trait: tuple[str, ...], run: str | None) -> Any:
@@ -57,9 +85,10 @@ def results(trait: tuple[str, ...], run: str | None) -> Any:
 @click.command(epilog=example("remove --tissue retina"))
 @click.option("--tissue", metavar="NAME", multiple=True, help="Repeatable.")
 @click.option("--trait", metavar="NAME", multiple=True, help="Repeatable.")
+@click.option("--panel", metavar="NAME", multiple=True, help="Repeatable.")
 @prints_table
 def remove(**arguments: Any) -> Any:
-    """Remove tissues or traits, and their results."""
+    """Remove tissues or traits, and their results; or panels, whose own files stay."""
     return knowledge_base().remove(**arguments)
 
 

@@ -8,12 +8,15 @@ import click
 from cisgraph.cli.options import (
     PATH,
     build_option,
+    chain_option,
     example,
+    gwas_options,
     knowledge_base,
     names_option,
     network_options,
     place_options,
     prints_table,
+    sample_options,
     score_options,
     type_option,
 )
@@ -22,7 +25,7 @@ from cisgraph.cli.options import (
 @click.group()
 @place_options
 def load() -> None:
-    """Put genes, networks, circuits and gene scores into the graph."""
+    """Put genes, networks, circuits, GWAS, panels and gene scores into the graph."""
 
 
 @load.command(epilog=example("load genes genes.bed --build hg19"))
@@ -96,3 +99,29 @@ def clusters(**arguments: Any) -> Any:
 def scores(paths: tuple[Path, ...], **arguments: Any) -> Any:
     """Load gene p-values: from Pascal, from MAGMA, or any table of genes and p."""
     return knowledge_base().load_scores(paths, **arguments)
+
+
+@load.command(epilog=example("load gwas gwas.tsv.gz --trait gout --build hg19"))
+@click.argument("source", metavar="FILE", type=PATH)
+@click.option("--trait", metavar="NAME", help="By default the file's stem.")
+@gwas_options
+@prints_table
+def gwas(**arguments: Any) -> Any:
+    """Load summary statistics as they were published, in place of the trait's earlier ones."""
+    return knowledge_base().load_gwas(**arguments)
+
+
+@load.command(epilog=example("load panel panel --build hg19"))
+@click.argument("paths", metavar="PATH...", type=PATH, nargs=-1, required=True)
+@click.option("--name", metavar="NAME", help="By default from the files' names.")
+@build_option("The files' genome, unless they say", required=False)
+@chain_option
+@sample_options
+@prints_table
+def panel(paths: tuple[Path, ...], **arguments: Any) -> Any:
+    """Register reference genotypes: PLINK 1, PLINK 2 or VCF.
+
+    PATH is a prefix, a file, a folder, or a pattern with @ for the chromosome. PLINK's files are
+    read where they lie, so keep them there.
+    """
+    return knowledge_base().load_panel(paths, **arguments)

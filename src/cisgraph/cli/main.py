@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from cisgraph.cli import circuits, connectivity, contents, db, demo, load
+from cisgraph.cli import circuits, connectivity, contents, db, demo, gwas, load, score_genes
 from cisgraph.cli.options import example, place_options
 from cisgraph.errors import CisgraphError
 from cisgraph.version import __version__
@@ -48,6 +48,8 @@ for command in (
     contents.export,
     contents.cypher,
     circuits.circuits,
+    gwas.gwas,
+    score_genes.score_genes,
     connectivity.connectivity,
 ):
     main.add_command(command)

@@ -11,6 +11,7 @@ import click
 from click.core import ParameterSource
 
 import cisgraph
+from cisgraph.analysis.gwas.options import P_SCALES
 from cisgraph.report.tables import FORMATS, columns_of, write_table
 
 if TYPE_CHECKING:
@@ -115,14 +116,14 @@ def given(*names: str) -> bool:
     return any(source(name) is ParameterSource.COMMANDLINE for name in names)
 
 
-def _picture(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+def picture(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
     if path and path.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise click.BadParameter("name a .png, .pdf or .svg file")
     return path
 
 
 plot_option = click.option(
-    "--plot", type=OutputFile(), callback=_picture, help="Draw it in this PNG, PDF or SVG file."
+    "--plot", type=OutputFile(), callback=picture, help="Draw it in this PNG, PDF or SVG file."
 )
 
 
@@ -193,10 +194,62 @@ network_options = combine(
         "--unweighted", "weighted", flag_value=False, default=True, help="Give every edge weight 1."
     ),
 )
+p_scale_option = click.option(
+    "--p-scale", type=click.Choice(P_SCALES), help="By default told from the heading."
+)
+threads_option = click.option(
+    "--threads", metavar="N", type=click.IntRange(1), help="By default all cores."
+)
 score_options = combine(
     click.option("--gene-column", metavar="COLUMN", help="Heading or number of the genes' column."),
     click.option("--p-column", metavar="COLUMN", help="Heading or number of the p-values' column."),
+    p_scale_option,
+)
+
+
+def _columns(
+    _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str]:
+    parts = [pair.partition("=") for pair in pairs]
+    if wrong := [role for role, _, column in parts if not column]:
+        raise click.BadParameter(f"{wrong[0]!r} is not ROLE=COLUMN")
+    return {role.lower().replace("-", "_"): column for role, _, column in parts}
+
+
+READING = ("build", "chain", "columns", "p_scale", "n", "forward_strand")
+chain_option = click.option("--chain", type=PATH, help="Lift from --build with this chain file.")
+gwas_options = combine(
+    build_option("The file's genome, unless it says", required=False),
+    chain_option,
     click.option(
-        "--p-scale", type=click.Choice(["p", "neg-log10"]), help="By default told from the heading."
+        "--column",
+        "columns",
+        metavar="ROLE=COLUMN",
+        multiple=True,
+        callback=_columns,
+        help="A column by heading or number, such as effect_allele=A2 or p=5. Repeatable.",
     ),
+    p_scale_option,
+    click.option(
+        "--n", type=float, metavar="N", help="The total sample size, if the file has none."
+    ),
+    click.option("--forward-strand", is_flag=True, help="All alleles are on the forward strand."),
+)
+sample_options = combine(
+    click.option("--samples", type=PATH, help="A list or table of the panel's samples to use."),
+    click.option(
+        "--population",
+        metavar="NAME",
+        multiple=True,
+        help="Only samples of this population in --samples or the .psam file. Repeatable.",
+    ),
+)
+panel_options = combine(
+    click.option(
+        "--panel",
+        metavar="PANEL",
+        multiple=True,
+        help="With a file: PLINK or VCF files, as for `load panel`. With --trait: a stored panel.",
+    ),
+    sample_options,
 )

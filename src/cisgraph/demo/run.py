@@ -1,4 +1,4 @@
-"""The demo: circuits inferred in a simulated world, and taken through the graph to a ranking."""
+"""The demo: the circuits and GWAS of a simulated world, taken through the graph to a ranking."""
 
 import shlex
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from cisgraph.demo.association import write_association_study
 from cisgraph.demo.simulate import PLANTED, simulate
 from cisgraph.errors import InputError
 from cisgraph.knowledge_base import KnowledgeBase
@@ -36,6 +37,7 @@ def run_demo(folder: Path, seed: int = 0) -> pd.DataFrame:
     world = simulate(seed)
     world.write(inputs)
     world.write_evidence(inputs, seed)
+    write_association_study(world, inputs, seed)
     log.info(
         f"Simulated a trait whose genes share their TFs in {PLANTED}; the files are in {inputs}"
     )
@@ -46,7 +48,9 @@ def run_demo(folder: Path, seed: int = 0) -> pd.DataFrame:
     try:
         knowledge.load_genes(inputs / "genes.bed", build="hg19")
         tissues = knowledge.load_circuit(inputs / "circuit")["tissue"]
-        knowledge.load_scores(inputs / "scores.tsv", trait=TRAIT)
+        knowledge.load_gwas(inputs / "gwas.tsv.gz", trait=TRAIT, build="hg19")
+        knowledge.load_panel(inputs / "panel", build="hg19")
+        knowledge.score_genes(TRAIT, panel="panel")
         result = knowledge.connectivity(TRAIT, tissues, seed=seed)
     finally:
         knowledge.stop()

@@ -50,14 +50,14 @@ class World:
             ("enhancers", genome.elements[genome.promoters :], ["id"]),
             ("motifs", motifs, ["tf", "confidence"]),
         ]:
-            _save(table.assign(score=0)[[*PLACE, *columns]], folder / f"{name}.bed")
+            save(table.assign(score=0)[[*PLACE, *columns]], folder / f"{name}.bed")
         names = ["element", *self.samples["sample"]]
-        _save(
+        save(
             pa.table([pa.array(genome.elements["id"]), *self.expression], names),
             folder / "expression.tsv.gz",
         )
-        _save(self.samples[["sample", "tissue"]], folder / "samples.tsv")
-        _save(self.scores, folder / "scores.tsv")
+        save(self.samples[["sample", "tissue"]], folder / "samples.tsv")
+        save(self.scores, folder / "scores.tsv")
 
     def write_evidence(self, folder: Path, seed: int = 0) -> None:
         """Noisy ChIP-seq, eQTLs, RNA-seq and links that follow from the true circuit."""
@@ -77,7 +77,7 @@ class World:
                     peaks = bound.sample(frac=0.85, random_state=rng)
                     peaks = peaks.assign(start=peaks["start"] - 400, end=peaks["end"] + 400)
                     file = f"{symbols[tf]}_{tissue}_{replicate}.bed"
-                    _save(
+                    save(
                         peaks[PLACE].assign(name=".", score=rng.gamma(3, size=len(peaks))),
                         folder / "chip" / file,
                     )
@@ -90,7 +90,7 @@ class World:
                 active.sample(frac=0.4, random_state=rng)[["chromosome", "pos", "gene", "tissue"]]
             )
             if tissue == PLANTED:
-                _save(
+                save(
                     active[[*PLACE, "gene"]].assign(score=level[active.index]), folder / "links.tsv"
                 )
             totals = np.bincount(
@@ -99,16 +99,16 @@ class World:
             rnaseq[str(tissue)] = ((totals[1:] + 0.1) * rng.lognormal(0, 0.5, len(symbols))).round(
                 2
             )
-        _save(
+        save(
             pd.DataFrame(experiments, columns=["tf", "tissue", "file"]),
             folder / "chip" / "experiments.tsv",
         )
-        _save(pd.concat(eqtls), folder / "eqtls.tsv")
-        _save(rnaseq, folder / "rnaseq.tsv")
-        _save(self.samples[["tissue", "cluster"]].drop_duplicates(), folder / "clusters.tsv")
+        save(pd.concat(eqtls), folder / "eqtls.tsv")
+        save(rnaseq, folder / "rnaseq.tsv")
+        save(self.samples[["tissue", "cluster"]].drop_duplicates(), folder / "clusters.tsv")
 
 
-def _save(table: pd.DataFrame | pa.Table, path: Path) -> None:
+def save(table: pd.DataFrame | pa.Table, path: Path) -> None:
     rows = (
         pa.Table.from_pandas(table, preserve_index=False)
         if isinstance(table, pd.DataFrame)

@@ -31,6 +31,32 @@ def trait_nodes(tx: Transaction) -> dict[str, Properties]:
     return {trait["name"]: trait for trait in found}
 
 
+def panel_nodes(tx: Transaction) -> dict[str, Properties]:
+    found = column(tx, "MATCH (p:Panel) RETURN properties(p) ORDER BY p.name")
+    return {panel["name"]: panel for panel in found}
+
+
+def shelved(tx: Transaction) -> list[str]:
+    """The names under which the home keeps statistics and panels."""
+    statement = """
+        MATCH (n:Trait|Panel) WITH coalesce(n.gwas, n.folder) AS name WHERE name IS NOT NULL
+        RETURN name
+    """
+    return column(tx, statement)
+
+
+def builds(tx: Transaction) -> dict[str, str]:
+    """The build of everything that has places, by its description."""
+    statement = """
+        MATCH (t:GeneTable) RETURN ["the graph's genes", t.build] AS pair
+        UNION MATCH (c:Circuit), (t:Tissue) WHERE c.id IN [t.circuit, t.links]
+        RETURN ["the graph's circuits and links", c.build] AS pair
+        UNION MATCH (t:Trait) RETURN ['the statistics of ' + t.name, t.build] AS pair
+        UNION MATCH (p:Panel) RETURN ['the variants of panel ' + p.name, p.build] AS pair
+    """
+    return {what: build for what, build in column(tx, statement) if build}
+
+
 def unfinished_tissues(tx: Transaction) -> list[Properties]:
     return column(tx, "MATCH (t:Tissue) WHERE t.state <> 'ready' RETURN properties(t)")
 
@@ -68,9 +94,49 @@ def traits(tx: Transaction) -> pd.DataFrame:
         MATCH (t:Trait)
         RETURN t.name AS trait, t.genes AS genes,
                COUNT { (t)-[:CONNECTED_IN]->() } AS tissues_tested,
-               EXISTS { (t)-[:CONNECTED_IN {stale: true}]->() } AS stale
+               coalesce(t.stale, false)
+                   OR EXISTS { (t)-[:CONNECTED_IN {stale: true}]->() } AS stale,
+               t.variants AS variants, t.inflation AS inflation, t.statistic AS statistic
         ORDER BY trait
         """,
+    ).astype({"variants": "Int64"})
+
+
+def panels(tx: Transaction) -> pd.DataFrame:
+    return frame(
+        tx,
+        """
+        MATCH (p:Panel)
+        RETURN p.name AS panel, p.variants AS variants, p.samples AS samples, p.build AS build
+        ORDER BY panel
+        """,
+    )
+
+
+def gene_scores(tx: Transaction, trait_names: list[str]) -> pd.DataFrame:
+    return frame(
+        tx,
+        """
+        MATCH (g:Gene)-[s:SCORED_FOR]->(t:Trait) WHERE t.name IN $traits
+        RETURN t.name AS trait, g.symbol AS gene, g.chromosome AS chromosome, g.start AS start,
+               g.end AS end, s.n_snps AS n_snps, s.p AS p, s.neg_log10_p AS neg_log10_p,
+               s.relative_se AS relative_se
+        ORDER BY trait, neg_log10_p DESC, gene
+        """,
+        traits=trait_names,
+    ).astype(dict.fromkeys(["start", "end", "n_snps"], "Int64"))
+
+
+def pathways(tx: Transaction, trait_names: list[str]) -> pd.DataFrame:
+    return frame(
+        tx,
+        """
+        MATCH (g:GeneSet)-[s:ENRICHED_FOR]->(t:Trait) WHERE t.name IN $traits
+        RETURN t.name AS trait, g.name AS pathway, s.genes AS genes, s.units AS units,
+               s.chi2 AS chi2, s.p AS p, s.neg_log10_p AS neg_log10_p, s.q AS q
+        ORDER BY trait, neg_log10_p DESC, pathway
+        """,
+        traits=trait_names,
     )
 
 

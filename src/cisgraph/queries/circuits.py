@@ -7,14 +7,6 @@ from cisgraph.queries.catalogue import Properties, frame
 from cisgraph.schema.model import ENHANCES
 
 
-def circuit_builds(tx: Transaction) -> list[str]:
-    statement = """
-        MATCH (c:Circuit), (t:Tissue) WHERE c.id IN [t.circuit, t.links] AND c.build IS NOT NULL
-        RETURN DISTINCT c.build
-    """
-    return column(tx, statement)
-
-
 def unused_circuits(tx: Transaction, home_key: str) -> list[str]:
     """Those that no tissue names, but for any that another home is writing."""
     statement = """

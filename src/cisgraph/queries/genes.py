@@ -49,15 +49,18 @@ def stored_nodes(tx: Transaction) -> dict[str, StoredNode]:
 
 
 def scores(tx: Transaction, trait: str) -> pd.DataFrame:
+    """By symbol. All of a trait's scores have `n_snps` and `relative_se`, or none has."""
     lists = row(
         tx,
         """
         MATCH (g:Gene)-[s:SCORED_FOR]->(:Trait {name: $trait})
-        RETURN collect(g.symbol), collect(s.p), collect(s.neg_log10_p), collect(s.given_name)
+        RETURN collect(g.symbol), collect(s.p), collect(s.neg_log10_p), collect(s.given_name),
+               collect(s.n_snps), collect(s.relative_se)
         """,
         trait=trait,
     )
-    table = dict(zip(["symbol", "p", "neg_log10_p", "given_name"], lists, strict=True))
+    names = ["symbol", "p", "neg_log10_p", "given_name", "n_snps", "relative_se"]
+    table = {name: it for name, it in zip(names, lists, strict=True) if len(it) == len(lists[0])}
     return pd.DataFrame(table).sort_values("symbol", ignore_index=True)
 
 

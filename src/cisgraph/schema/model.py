@@ -144,13 +144,40 @@ TISSUE = Node(
 )
 TRAIT = Node(
     "Trait",
-    "A trait, with one current set of gene scores.",
+    "A trait, with one current GWAS, one current set of gene scores, or both.",
     (
         Property("name", "string", "as given"),
         Property("genes", "integer", "number of scored genes"),
-        _CHECKSUM,
+        Property("checksum", "string", "SHA-256 of the gene scores; absent if there are none"),
+        Property("run", "string", "`id` of the Run that wrote the gene scores"),
+        Property("statistic", "string", "`sum` or `max`; absent for scores from a file"),
+        Property("panel", "string", "`name` of the Panel that the genes were scored with"),
+        Property("stale", "boolean", "whether the GWAS, panel or genes have changed since"),
+        Property("gwas", "string", "SHA-256 of the statistics, which are a table in the home"),
+        Property("gwas_run", "string", "`id` of the Run that loaded them"),
+        Property("variants", "integer", "their number"),
+        Property("build", "string", "of their places; absent if they have only rsIDs"),
+        Property("signed", "boolean", "whether they have directions of effect"),
+        Property("inflation", "float", "their median chi-square over that of the null"),
+    ),
+)
+PANEL = Node(
+    "Panel",
+    "Reference genotypes. PLINK's files stay where they are, and the home has a list of them.",
+    (
+        Property("name", "string", "as given"),
+        Property("build", "string", "after any lifting"),
+        Property("variants", "integer", "their number"),
+        Property("samples", "integer", "the number chosen"),
+        Property("folder", "string", "the name of its folder in the home"),
+        Property("checksum", "string", "SHA-256 of its files, samples and build"),
         _RUN,
     ),
+)
+GENE_SET = Node(
+    "GeneSet",
+    "A pathway that has been scored for some trait.",
+    (Property("name", "string", "as in the GMT file"),),
 )
 GENE_TABLE = Node(
     "GeneTable",
@@ -237,6 +264,22 @@ SCORED_FOR = Relationship(
         Property("p", "float", "0 where it is too small for a float"),
         Property("neg_log10_p", "float", "-log10 p, which has no such floor"),
         Property("given_name", "string", "the gene's name in the file"),
+        Property("n_snps", "integer", "the SNPs in its window; absent for scores from a file"),
+        Property("relative_se", "float", "for the max statistic: the sampling error of p, over p"),
+    ),
+)
+ENRICHED_FOR = Relationship(
+    "ENRICHED_FOR",
+    GENE_SET,
+    TRAIT,
+    "A pathway's score, significant or not. It goes when the gene scores are replaced.",
+    (
+        Property("genes", "integer", "its scored genes"),
+        Property("units", "integer", "their number after neighbours are fused"),
+        Property("chi2", "float", "the sum over the units"),
+        Property("p", "float", "0 where it is too small for a float"),
+        Property("neg_log10_p", "float", "-log10 p"),
+        Property("q", "float", "Benjamini-Hochberg, over the trait's pathways"),
     ),
 )
 CONNECTED_IN = Relationship(
@@ -262,10 +305,10 @@ CONNECTED_IN = Relationship(
 )
 
 CIRCUIT_NODES = (ELEMENT, PROMOTER, ENHANCER, ISOFORM)
-NODES = (GENE, TF, *CIRCUIT_NODES, CIRCUIT, TISSUE, TRAIT, GENE_TABLE, RUN, MARKER)
+NODES = (GENE, TF, *CIRCUIT_NODES, CIRCUIT, TISSUE, TRAIT, PANEL, GENE_SET, GENE_TABLE, RUN, MARKER)
 RELATIONSHIPS = (
     *(REGULATES, INTERACTS, BINDS, INITIATES, ISOFORM_OF, ENHANCES, ENHANCES_GENE),
-    *(ACTIVE_IN, MEMBER_OF, SCORED_FOR, CONNECTED_IN),
+    *(ACTIVE_IN, MEMBER_OF, SCORED_FOR, ENRICHED_FOR, CONNECTED_IN),
 )
 NETWORK_RELATIONSHIPS = (REGULATES, INTERACTS)
 

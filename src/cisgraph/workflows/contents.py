@@ -6,6 +6,8 @@ import pandas as pd
 
 from cisgraph.errors import GraphError, InputError, known_name
 from cisgraph.graph import Graph, Transaction
+from cisgraph.loader.files.builds import check_builds
+from cisgraph.loader.graph.gwas import remove_panel
 from cisgraph.loader.graph.tissues import begin_removal
 from cisgraph.loader.graph.traits import remove_trait
 from cisgraph.names import How
@@ -34,6 +36,30 @@ def chosen_traits(graph: Graph, names: Names | None) -> dict[str, Properties]:
     return (
         stored if names is None else {name: stored[name] for name in choose("trait", names, stored)}
     )
+
+
+def scored_traits(graph: Graph, names: Names | None) -> dict[str, Properties]:
+    """Those with current gene scores. Any other is an error if named, else passed over."""
+    chosen = {}
+    for name, trait in chosen_traits(graph, names).items():
+        if "checksum" in trait and not trait.get("stale"):
+            chosen[name] = trait
+            continue
+        state = "are stale" if "checksum" in trait else "have not been computed"
+        problem = f"the gene scores of {name!r} {state}; run `cisgraph score-genes`"
+        if names is not None:
+            raise InputError(problem)
+        log.info(f"Passing over a trait: {problem}")
+    return chosen
+
+
+def check_stored_builds(
+    graph: Graph, what: str, build: str | None, *, replacing: str = "", advice: str = ""
+) -> None:
+    """A graph has one build. `replacing` is as `catalogue.builds` describes it."""
+    for other, stored in graph.read(catalogue.builds).items():
+        if other != replacing:
+            check_builds(what, build, other, stored, advice)
 
 
 def chosen_tissues(graph: Graph, names: Names | None) -> dict[str, Properties]:
@@ -71,22 +97,24 @@ def stored_symbols(graph: Graph, genes: list[str]) -> list[str]:
     return sorted(symbols)
 
 
-def remove(store: Store, tissues: Names, traits: Names) -> pd.DataFrame:
-    tissues, traits = as_names(tissues), as_names(traits)
-    if not tissues and not traits:
-        raise InputError("name what to remove, with --tissue or --trait")
+def remove(store: Store, tissues: Names, traits: Names, panels: Names) -> pd.DataFrame:
+    tissues, traits, panels = as_names(tissues), as_names(traits), as_names(panels)
+    if not (tissues or traits or panels):
+        raise InputError("name what to remove, with --panel, --tissue or --trait")
     with store.writing() as writer:
-        tissue_names = choose("tissue", tissues, writer.graph.read(catalogue.tissue_nodes))
-        trait_names = choose("trait", traits, writer.graph.read(catalogue.trait_nodes))
+        chosen = {
+            "tissue": choose("tissue", tissues, writer.graph.read(catalogue.tissue_nodes)),
+            "trait": choose("trait", traits, writer.graph.read(catalogue.trait_nodes)),
+            "panel": choose("panel", panels, writer.graph.read(catalogue.panel_nodes)),
+        }
 
         def mark(tx: Transaction) -> list[Properties]:
-            for trait in trait_names:
+            for trait in chosen["trait"]:
                 remove_trait(tx, trait)
-            return [begin_removal(tx, name) for name in tissue_names]
+            for panel in chosen["panel"]:
+                remove_panel(tx, panel)
+            return [begin_removal(tx, name) for name in chosen["tissue"]]
 
         writer.finish(writer.graph.write(mark))
-    removed = [
-        *(("tissue", name) for name in tissue_names),
-        *(("trait", name) for name in trait_names),
-    ]
+    removed = [(kind, name) for kind, names in chosen.items() for name in names]
     return pd.DataFrame(removed, columns=["removed", "name"])

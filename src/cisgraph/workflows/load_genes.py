@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from cisgraph.graph import Graph, Transaction
+from cisgraph.loader.files.builds import known_build
 from cisgraph.loader.files.networks import with_names
-from cisgraph.loader.files.regions import check_builds, known_build
 from cisgraph.loader.files.scores import one_score_per_gene
 from cisgraph.loader.files.sources import PathLike, Paths
 from cisgraph.loader.graph.circuits import follow_new_names
@@ -13,14 +13,14 @@ from cisgraph.loader.graph.genes import write_genes
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.staging import Staged
 from cisgraph.loader.graph.tissues import begin_load
-from cisgraph.loader.graph.traits import write_scores
+from cisgraph.loader.graph.traits import mark_scores_stale, write_scores
 from cisgraph.names import GeneNames, Match
 from cisgraph.network import Network
 from cisgraph.queries import catalogue, genes
-from cisgraph.queries.circuits import circuit_builds
 from cisgraph.queries.networks import export_network, types_around
 from cisgraph.schema.model import READY
 from cisgraph.tally import Tally
+from cisgraph.workflows.contents import check_stored_builds
 from cisgraph.workflows.reading import read_gene_table
 from cisgraph.workflows.store import Store, Writer
 
@@ -29,6 +29,7 @@ def load_genes(store: Store, path: PathLike, build: str, names: Paths) -> pd.Dat
     build = known_build(build)
     run = Run("load genes", {"build": build})
     table = read_gene_table(path, names, run.inputs)
+    table.check_build(str(path), build)
     checksum = table.checksum(build)
     with store.writing() as writer:
         stored = writer.graph.read(genes.gene_table)
@@ -37,8 +38,8 @@ def load_genes(store: Store, path: PathLike, build: str, names: Paths) -> pd.Dat
         else:
             outcome = "replaced" if stored else "loaded"
             # What was loaded earlier follows the new names, so the order of loads does not matter.
-            for stored_build in writer.graph.read(circuit_builds):
-                check_builds("the stored circuits and links", stored_build, "these genes", build)
+            check_stored_builds(writer.graph, "these genes", build, replacing="the graph's genes")
+            have_moved = _places(writer.graph.read(genes.coordinates)) != _places(table.coordinates)
             nodes = writer.graph.read(genes.stored_nodes)
             matches = {
                 symbol: table.names.best_match(
@@ -54,6 +55,8 @@ def load_genes(store: Store, path: PathLike, build: str, names: Paths) -> pd.Dat
             def write(tx: Transaction) -> list[catalogue.Properties]:
                 write_genes(tx, table, build, checksum, run)
                 follow_new_names(tx, moved)
+                if have_moved:
+                    mark_scores_stale(tx)
                 for trait, renamed in scores.items():
                     write_scores(tx, trait, renamed, run)
                 return [begin_load(tx, staged, run) for staged in networks]
@@ -64,6 +67,10 @@ def load_genes(store: Store, path: PathLike, build: str, names: Paths) -> pd.Dat
             tally.log()
             writer.finish(writer.graph.write(write))
     return pd.DataFrame({"genes": [len(table.coordinates)], "build": build, "outcome": outcome})
+
+
+def _places(coordinates: pd.DataFrame) -> set[tuple[str, int, int]]:
+    return set(coordinates[["chromosome", "start", "end"]].itertuples(index=False, name=None))
 
 
 def _renamed_networks(

@@ -4,11 +4,12 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from cisgraph.graph import Transaction
 from cisgraph.loader.files.scores import ScoreColumns, scores_checksum
 from cisgraph.loader.files.sources import Paths, find_files
 from cisgraph.loader.graph.genes import drop_unused_nodes
 from cisgraph.loader.graph.runs import Run
-from cisgraph.loader.graph.traits import write_scores
+from cisgraph.loader.graph.traits import write_origin, write_scores
 from cisgraph.progress import log
 from cisgraph.queries.catalogue import trait_nodes
 from cisgraph.queries.genes import gene_names
@@ -29,12 +30,19 @@ def load_scores(
         stored = graph.read(trait_nodes)
         report = []
         for name, scores in tables.items():
-            if name in stored and stored[name]["checksum"] == scores_checksum(scores):
+            earlier = stored.get(name, {}).get("checksum")
+            if earlier == scores_checksum(scores) and not stored[name].get("stale"):
                 report.append((name, stored[name]["genes"], "unchanged"))
                 continue
-            written = graph.write(write_scores, name, scores, run)
-            report.append((name, written, "replaced" if name in stored else "loaded"))
-            if name in stored:
+            written = graph.write(_write, name, scores, run)
+            report.append((name, written, "replaced" if earlier else "loaded"))
+            if earlier:
                 graph.write(drop_unused_nodes)
                 log.info(f"Replaced the scores of {name}; any results for it are now stale")
     return pd.DataFrame(report, columns=["trait", "genes", "outcome"])
+
+
+def _write(tx: Transaction, trait: str, scores: pd.DataFrame, run: Run) -> int:
+    written = write_scores(tx, trait, scores, run)
+    write_origin(tx, trait, {})
+    return written

@@ -12,6 +12,7 @@ from cisgraph.home import turn
 from cisgraph.loader.graph import ownership, tissues
 from cisgraph.loader.graph.circuits import drop_unused_circuits
 from cisgraph.loader.graph.genes import drop_unused_nodes
+from cisgraph.loader.graph.shelf import Shelf
 from cisgraph.loader.graph.staging import Staged, Staging
 from cisgraph.progress import bar, log
 from cisgraph.queries import catalogue
@@ -25,6 +26,7 @@ from cisgraph.workflows.connection import Connection
 class Writer:
     graph: Graph
     staging: Staging
+    shelf: Shelf
 
     def finish(self, marked: list[catalogue.Properties]) -> None:
         total = sum(tissue["edges"] for tissue in marked)
@@ -65,7 +67,7 @@ class Store:
             graph.read(ownership.refuse_foreign_nodes, identity is not None)
             self._vetted = True
         if identity:
-            writer = Writer(graph, Staging(self.home.pending(identity)))
+            writer = self._writer(graph, identity)
             if graph.read(_has_loose_ends, writer.staging.key):
                 # If the lock is taken, the command that left them is still at work.
                 with suppress(Timeout), FileLock(self.home.write_lock, blocking=False):
@@ -80,13 +82,19 @@ class Store:
             graph = self._connection.graph()
             identity = graph.read(ownership.graph_id)
             graph.read(ownership.refuse_foreign_nodes)
-            writer = Writer(graph, Staging(self.home.pending(identity or ownership.claim(graph))))
+            writer = self._writer(graph, identity or ownership.claim(graph))
             self._recover(writer)
             try:
                 yield writer
             finally:
                 with suppress(CisgraphError):  # with the server gone, the next command does it
                     _drop_unneeded_tables(writer)
+
+    def shelf(self) -> Shelf:
+        return Shelf(self.home.shelf(self.for_reading().read(ownership.graph_id) or ""))
+
+    def _writer(self, graph: Graph, identity: str) -> Writer:
+        return Writer(graph, Staging(self.home.pending(identity)), Shelf(self.home.shelf(identity)))
 
     def _recover(self, writer: Writer) -> None:
         for tissue in writer.graph.read(catalogue.unfinished_tissues):
@@ -112,3 +120,4 @@ def _has_loose_ends(tx: Transaction, home_key: str) -> bool:
 def _drop_unneeded_tables(writer: Writer) -> None:
     unfinished = writer.graph.read(catalogue.unfinished_tissues)
     writer.staging.keep_only([tissue["pending"] for tissue in unfinished if "pending" in tissue])
+    writer.shelf.keep_only(writer.graph.read(catalogue.shelved))

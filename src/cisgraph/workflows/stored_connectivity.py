@@ -13,7 +13,7 @@ from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.traits import input_checksums, write_connectivity
 from cisgraph.progress import log
 from cisgraph.queries import genes
-from cisgraph.workflows.contents import Names, chosen_tissues, chosen_traits
+from cisgraph.workflows.contents import Names, chosen_tissues, scored_traits
 from cisgraph.workflows.reading import by_symbol, without_excluded
 from cisgraph.workflows.store import Store
 
@@ -39,12 +39,12 @@ def stored_connectivity(
     clusters = stored_clusters(graph) if two_stage else None
     if clusters is not None:
         tissue = sorted({*clusters["tissue"], *clusters["cluster"]})
-    traits, tissues = chosen_traits(graph, trait), chosen_tissues(graph, tissue)
+    traits, tissues = scored_traits(graph, trait), chosen_tissues(graph, tissue)
     gene_table = graph.read(genes.gene_table)
     if gene_table is None:
         raise InputError("there are no gene coordinates; add them with `cisgraph load genes`")
     if not traits:
-        raise InputError("there is no trait to test; add one with `cisgraph load scores`")
+        raise InputError("no trait has gene scores; see `cisgraph score-genes` and `load scores`")
     if not tissues:
         raise InputError("there is no tissue to test; add some with `cisgraph load network`")
 

@@ -14,12 +14,10 @@ from cisgraph.analysis.connectivity.kernels import (
 )
 from cisgraph.analysis.connectivity.neighbours import Neighbours
 from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.mhc import in_extended_mhc
 from cisgraph.errors import InputError
 from cisgraph.network import Indices, Network
 
-# Holds the extended MHC, HIST1H2AA to KIFC1, in hg18, hg19 and hg38 alike: they differ by
-# about 0.1 Mb here.
-MHC_CHROMOSOME, MHC_START, MHC_END = "6", 25_000_000, 34_000_000
 MOST_FACTORED_REGULATORS = 3_000  # past this the factor is no faster than K itself
 MOST_GENES = 65_000  # orders are 16-bit
 MOST_DENSE_GENES = 32_000  # K then takes 4 GB
@@ -29,8 +27,7 @@ def rankable_genes(genes: pd.DataFrame, options: Options) -> pd.DataFrame:
     """The genes outside the regions that are left out, in genome order."""
     left_out = pd.Series(False, genes.index)
     if not options.keep_mhc:
-        overlaps = (genes["end"] > MHC_START) & (genes["start"] < MHC_END)
-        left_out |= (genes["chromosome"] == MHC_CHROMOSOME) & overlaps
+        left_out |= in_extended_mhc(genes)
     if not options.keep_xy:
         left_out |= genes["chromosome"].isin(["X", "Y"])
     return genes[~left_out].sort_values(["chromosome", "start", "end", "symbol"])

@@ -80,6 +80,8 @@ class _Layout:
         sample = lines.take(kept[:SAMPLE_LINES]).to_pylist()
         self._separator = find_separator(sample)
         cells = _split_sample(sample, self._separator)
+        if self._separator == "\t":
+            cells = _with_spaced_header(cells, is_header)
         start, self._header = _find_header(cells, is_header, columns, self._separator)
         self._header_line = sample[start] if self._header else None
         if not self._header and (above := np.flatnonzero(comment[: kept[0]])).size:
@@ -176,6 +178,15 @@ def _split_sample(sample: list[str], separator: str) -> list[list[str]]:
                 line.split(" ") if len(row) < width == line.count(" ") + 1 else row
                 for line, row in zip(sample, cells, strict=True)
             ]
+    return cells
+
+
+def _with_spaced_header(cells: list[list[str]], is_header: IsHeader) -> list[list[str]]:
+    """Some published files have spaces in their header, and tabs in their rows."""
+    for index, row in enumerate(cells[:30]):
+        words = row[0].split() if len(row) == 1 else []
+        if len(words) == len(cells[-1]) > 2 and is_header([key(word) for word in words]):
+            return [*cells[:index], words, *cells[index + 1 :]]
     return cells
 
 

@@ -1,13 +1,13 @@
 """eQTLs: a variant's place, its gene, and perhaps a tissue and a posterior."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
+from cisgraph.analysis.intervals import CHROMOSOME_SPACING, CHROMOSOMES, Intervals
 from cisgraph.errors import InputError
 from cisgraph.loader.files import regions
+from cisgraph.loader.files.builds import check_builds, known_build
+from cisgraph.loader.files.chains import read_chain
 from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.groups import TISSUE_KEYS
 from cisgraph.loader.files.name_tables import NAME_KEYS, name_columns, resolve_rows
@@ -56,7 +56,7 @@ def _variants(table: Table, build: str) -> tuple["pd.Series[str]", np.typing.NDA
     table.refuse(~table.matches(column, pattern), column, "is not like chr1_1000_A_G")
     parts = regions.text_of(table, column).str.extract(f"^{pattern}$")
     for stated in parts[2].dropna().unique():
-        regions.check_builds("the variant ids", regions.known_build(stated), "their places", build)
+        check_builds("the variant ids", known_build(stated), "their places", build)
     return parts[0], parts[1].to_numpy(np.int64)
 
 
@@ -71,25 +71,14 @@ def lifted(
             f"the eQTLs are on {build}, but the genes or enhancers are on {wanted}; "
             "give a chain file that lifts them with --chain"
         )
-    from liftover import ChainFile
-
-    named = re.search(r"(hg\d\d)to(hg\d\d)", Path(chain).name.lower())
-    if named and named.groups() != (build, wanted):
-        raise InputError(f"{chain} lifts {named[1]} to {named[2]}, not {build} to {wanted}")
-    try:
-        lift = ChainFile(str(Path(chain).expanduser()))
-    except (ValueError, RuntimeError, OSError) as error:
-        raise InputError(f"{chain} cannot be read as a chain file: {error}") from error
-    places = zip(eqtls["chromosome"].tolist(), eqtls["start"].tolist(), strict=True)
-    found = [lift.query(f"chr{chromosome}", start) for chromosome, start in places]
-    moved = pd.DataFrame(
-        [
-            (regions.known_chromosome(it[0][0]), it[0][1]) if len(it) == 1 else (None, 0)
-            for it in found
-        ],
-        columns=["chromosome", "start"],
+    lift = read_chain(chain)
+    if (lift.source, lift.target) != (build, wanted):
+        raise InputError(f"{chain} lifts {lift.source} to {lift.target}, not {build} to {wanted}")
+    rows, places, _ = lift.moved(Intervals.of(eqtls).starts)
+    chromosomes, starts = np.divmod(places, CHROMOSOME_SPACING)
+    kept = eqtls.take(rows).assign(
+        chromosome=CHROMOSOMES[chromosomes], start=starts, end=starts + 1
     )
-    kept = eqtls.assign(**moved, end=moved["start"] + 1).dropna(subset="chromosome")
     tally.note(f"lifted from {build} to {wanted}: {len(kept):,} of {len(eqtls):,}")
     if kept.empty:
         raise InputError(f"{chain} lifts none of the eQTLs")

@@ -4,10 +4,13 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from cisgraph.analysis.intervals import Intervals
 from cisgraph.errors import InputError
 from cisgraph.loader.files import gtf, regions
+from cisgraph.loader.files.builds import check_places
 from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.name_tables import (
     NAME_KEYS,
@@ -31,6 +34,9 @@ class GeneTable:
     coordinates: pd.DataFrame
     names: GeneNames
     approved_symbols: dict[str, str]
+
+    def check_build(self, origin: str, build: str) -> None:
+        check_places(origin, build, np.sort(Intervals.of(self.coordinates).ends))
 
     def checksum(self, build: str) -> str:
         rows = self.coordinates.to_csv(index=False, lineterminator="\n")

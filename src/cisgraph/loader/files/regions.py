@@ -14,7 +14,6 @@ from cisgraph.loader.files.sources import Source
 from cisgraph.loader.files.tables import NUMBER, Table
 from cisgraph.tally import Tally
 
-BUILDS = {"hg18": "ncbi36", "hg19": "grch37", "hg38": "grch38"}
 CHROMOSOME_KEYS = [
     *("chromosome", "chrom", "chr", "seqnames", "chromosomename", "chromosomescaffoldname")
 ]
@@ -30,20 +29,6 @@ _CHROMOSOMES = {str(number): str(number) for number in range(1, 23)} | {
     **{"X": "X", "23": "X", "Y": "Y", "24": "Y", "M": "MT", "MT": "MT"}
 }
 _STRANDS = {"+": "+", "1": "+", "-": "-", "-1": "-"}
-
-
-def known_build(build: str) -> str:
-    for name, other in BUILDS.items():
-        if build.lower() in (name, other, f"b{other[-2:]}", other[-2:]):
-            return name
-    raise InputError(f"unknown genome build {build!r}; use one of {', '.join(BUILDS)}")
-
-
-def check_builds(
-    first: str, first_build: str | None, second: str, second_build: str | None
-) -> None:
-    if first_build and second_build and first_build != second_build:
-        raise InputError(f"{first} are on {first_build}, but {second} are on {second_build}")
 
 
 def known_chromosome(name: str) -> str | None:

@@ -2,27 +2,28 @@
 
 import hashlib
 from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cisgraph.analysis.checks import check_choice
+from cisgraph.analysis.gwas.options import P_SCALES
 from cisgraph.errors import InputError
 from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.name_tables import NAME_KEYS, name_columns
+from cisgraph.loader.files.p_values import (
+    NEG_LOG10_KEYS,
+    P_KEYS,
+    SCALE_NAMES,
+    floor_zeros,
+    strengths,
+)
 from cisgraph.loader.files.sources import Source
-from cisgraph.loader.files.tables import Table, key, with_decimal_point
+from cisgraph.loader.files.tables import Table, key
 from cisgraph.names import GeneNames, How, Match, unmatched_advice
 from cisgraph.tally import Tally
 
-P_KEYS = ["p", "pvalue", "pval", "pvalues", "pvals", "genep", "genepvalue", "pmulti", "pjoint"]
-NEG_LOG10_KEYS = [
-    *("neglog10p", "neglog10pvalue", "minuslog10p", "log10p", "log10pvalue", "mlog10p", "mlogp"),
-    *("logp", "lp"),
-]
-P_SCALES = ("p", "neg-log10")
-ZERO_P = 324.0  # -log10 of a p just too small for a float
 # Pascal writes p = 1 for these. Its other failures mark top genes, and stay.
 PASCAL_FAILURE = "DAVIES_FAIL_FAREBROTHER_FAIL"
 
@@ -36,8 +37,7 @@ class ScoreColumns:
     p_scale: str | None = None
 
     def __post_init__(self) -> None:
-        if self.p_scale not in (None, *P_SCALES):
-            raise InputError(f"the p scale must be one of {', '.join(P_SCALES)}")
+        check_choice("p scale", self.p_scale, P_SCALES)
 
 
 def read_scores(
@@ -74,7 +74,8 @@ def read_scores(
     names.report(matches, tally)
     tally.count("rows left out for those ids and dates", int((~usable).sum()))
     scores = pd.DataFrame(matches, columns=Match._fields).rename(columns={"given": "given_name"})
-    scores = scores.assign(p=p[named], neg_log10_p=strength[named])[usable]
+    scores = scores.assign(p=p[named], neg_log10_p=strength[named])
+    scores = scores.loc[usable, ["symbol", "p", "neg_log10_p", "given_name"]]
     distinct = one_score_per_gene(scores)
     tally.count(
         "further rows of a gene, of which the smallest p counts", len(scores) - len(distinct)
@@ -88,8 +89,7 @@ def one_score_per_gene(scores: pd.DataFrame) -> pd.DataFrame:
     ordered = scores.sort_values(
         ["symbol", "neg_log10_p", "given_name"], ascending=[True, False, True]
     )
-    distinct = ordered.drop_duplicates("symbol", ignore_index=True)
-    return distinct[["symbol", "p", "neg_log10_p", "given_name"]]
+    return ordered.drop_duplicates("symbol", ignore_index=True)
 
 
 def scores_checksum(scores: pd.DataFrame) -> str:
@@ -119,32 +119,19 @@ def _p_values(
     table: Table, column: int, scale: str | None, tally: Tally
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """p and -log10 p. The second is exact also where the first is too small for a float."""
-    values = table.numbers(column)
     if scale is None and table.header and table.keys[column] in NEG_LOG10_KEYS:
         scale = "neg-log10"
-    if scale == "neg-log10":
-        tally.note(f"{table.describe(column)} read as -log10 p")
-        table.refuse(values < 0, column, "is negative, so it is no -log10 p")
-        p, strength = 10**-values, values.copy()
-    else:
-        advice = "is not a p-value; for a column of -log10 p use --p-scale neg-log10"
-        table.refuse((values < 0) | (values > 1), column, advice)
-        with np.errstate(divide="ignore"):
-            p, strength = values, 0.0 - np.log10(values)
-        text = with_decimal_point(table.text(column))
-        for row in np.flatnonzero(values < 1e-300).tolist():
-            try:
-                strength[row] = -float(Decimal(text[row].as_py()).log10())
-            except InvalidOperation:
-                raise table.error(row, f"{text[row]} is not a p-value") from None
-
+    if scale not in (None, "p"):
+        tally.note(f"{table.describe(column)} read as {SCALE_NAMES[scale]}")
+    values = table.numbers(column)
+    strength = strengths(table, column, values, scale or "p")
+    p = values if scale in (None, "p") else 10**-strength
     if (zero := np.isinf(strength)).any():
-        strength[zero] = _from_other_columns(table, column)[zero]
-        unknown = zero & ~np.isfinite(strength)
-        floor = max(ZERO_P, strength[np.isfinite(strength)].max(initial=0))
-        strength[unknown] = floor
-        tally.count("p of 0, recovered from another column", int((zero & ~unknown).sum()))
-        tally.count(f"p of 0, taken as 1e-{floor:.0f}", int(unknown.sum()))
+        other = _from_other_columns(table, column)
+        recovered = zero & np.isfinite(other)
+        strength[recovered] = other[recovered]
+        tally.count("p of 0, recovered from another column", int(recovered.sum()))
+        floor_zeros(strength, tally)
     return p, strength
 
 

@@ -32,7 +32,7 @@ LARGEST_FILE = 2 * 2**30
 MOST_FILES = 20_000
 _SUFFIXES = re.compile(
     r"(?<=.)(\.(gz|bgz|bz2|xz|txt|tsv|csv|tab|out|edges|genes|regulate|scores"
-    r"|(sum\.|max\.)?genescores))+$",
+    r"|(sum\.|max\.)?genescores|vcf|parquet|json|sumstats|zst))+$",
     re.I,
 )
 _TAR = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz)$", re.I)

@@ -175,6 +175,11 @@ class ColumnTable(Table):
         super().__init__(origin, pa.array([], pa.list_(pa.string())), lines, header)
         self._columns = columns
 
+    def numbers(self, column: int, text: pa.Array | None = None) -> NDArray[np.float64]:
+        if text is None and pa.types.is_float64(self._columns[column].type):
+            return np.asarray(self._columns[column].to_numpy(zero_copy_only=False))
+        return super().numbers(column, text)
+
     def text(self, column: int) -> pa.Array:
         try:
             return self._columns[column].cast(pa.string()).fill_null("")

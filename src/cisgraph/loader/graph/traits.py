@@ -11,7 +11,7 @@ from cisgraph.loader.graph.ownership import refuse_foreign_links
 from cisgraph.loader.graph.runs import Run
 from cisgraph.queries.catalogue import Properties, tissue_nodes, trait_nodes
 from cisgraph.queries.genes import gene_table
-from cisgraph.schema.model import CONNECTED_IN, OWNER, REMOVING, SCORED_FOR
+from cisgraph.schema.model import CONNECTED_IN, ENRICHED_FOR, OWNER, REMOVING, SCORED_FOR
 
 
 def write_scores(tx: Transaction, trait: str, scores: pd.DataFrame, run: Run) -> int:
@@ -33,22 +33,69 @@ def write_scores(tx: Transaction, trait: str, scores: pd.DataFrame, run: Run) ->
         },
     )
     ids = ensure_nodes(tx, scores["symbol"].tolist())
+    values = scores.drop(columns="symbol").to_dict("records")
     return change(
         tx,
         """
         MATCH (t:Trait {name: $trait})
         UNWIND $rows AS row
         MATCH (g) WHERE id(g) = row[0]
-        CREATE (g)-[:SCORED_FOR {p: row[1], neg_log10_p: row[2], given_name: row[3]}]->(t)
+        CREATE (g)-[score:SCORED_FOR]->(t) SET score = row[1]
         """,
         trait=trait,
-        rows=[[ids[symbol], *rest] for symbol, *rest in scores.itertuples(index=False)],
+        rows=[[ids[symbol], own] for symbol, own in zip(scores["symbol"], values, strict=True)],
     ).relationships_created
 
 
+def write_origin(
+    tx: Transaction, trait: str, origin: Properties, pathways: pd.DataFrame | None = None
+) -> None:
+    """Say how the trait's new scores were computed, if they were, and replace its pathways."""
+    change(
+        tx,
+        """
+        MATCH (t:Trait {name: $trait}) SET t += $values
+        FOREACH (old IN [(:GeneSet)-[r:ENRICHED_FOR]->(t) | r] | DELETE old)
+        WITH t UNWIND $rows AS row
+        MERGE (s:GeneSet {name: row[0]}) SET s.made_by = $owner
+        CREATE (s)-[score:ENRICHED_FOR]->(t) SET score = row[1]
+        """,
+        trait=trait,
+        values=dict.fromkeys(["statistic", "panel", "stale"]) | origin,
+        rows=[]
+        if pathways is None
+        else [[it.pop("pathway"), it] for it in pathways.to_dict("records")],
+        owner=OWNER,
+    )
+    _drop_unused_sets(tx)
+
+
+def _drop_unused_sets(tx: Transaction) -> None:
+    change(tx, "MATCH (s:GeneSet) WHERE NOT EXISTS { (s)--() } DELETE s")
+
+
+def mark_scores_stale(
+    tx: Transaction, *, trait: str | None = None, panel: str | None = None
+) -> None:
+    """The computed scores of one trait, of those that used a panel, or of all."""
+    change(
+        tx,
+        """
+        MATCH (t:Trait) WHERE t.statistic IS NOT NULL
+            AND t.name = coalesce($trait, t.name) AND t.panel = coalesce($panel, t.panel)
+        SET t.stale = true
+        FOREACH (result IN [(t)-[r:CONNECTED_IN]->() | r] | SET result.stale = true)
+        """,
+        trait=trait,
+        panel=panel,
+    )
+
+
 def remove_trait(tx: Transaction, trait: str) -> None:
-    refuse_foreign_links(tx, "Trait", trait, [SCORED_FOR.type, CONNECTED_IN.type])
+    own = [SCORED_FOR.type, ENRICHED_FOR.type, CONNECTED_IN.type]
+    refuse_foreign_links(tx, "Trait", trait, own)
     change(tx, "MATCH (t:Trait {name: $trait}) DETACH DELETE t", trait=trait)
+    _drop_unused_sets(tx)
 
 
 def input_checksums(
@@ -56,7 +103,7 @@ def input_checksums(
 ) -> dict[str, str]:
     return (
         ({"genes": genes["checksum"]} if genes else {})
-        | {f"trait:{name}": trait["checksum"] for name, trait in traits.items()}
+        | {f"trait:{name}": trait.get("checksum", "") for name, trait in traits.items()}
         | {f"tissue:{name}": tissue.get("checksum", "") for name, tissue in tissues.items()}
     )
 
@@ -73,7 +120,8 @@ def write_connectivity(tx: Transaction, table: pd.DataFrame, run: Run) -> list[s
         traits=table["trait"].unique().tolist(),
     )
     # Another command may have changed an input while the analysis ran.
-    now = input_checksums(gene_table(tx), trait_nodes(tx), tissue_nodes(tx))
+    current = {name: it for name, it in trait_nodes(tx).items() if not it.get("stale")}
+    now = input_checksums(gene_table(tx), current, tissue_nodes(tx))
     changed = {name for name, checksum in run.inputs.items() if now.get(name) != checksum}
     results = []
     for values in table.dropna(subset="p").drop(columns="type", errors="ignore").to_dict("records"):

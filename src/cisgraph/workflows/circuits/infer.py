@@ -23,6 +23,7 @@ from cisgraph.circuit import PLACE, Activities, Circuit, Elements, promoters_of_
 from cisgraph.errors import InputError
 from cisgraph.loader.files import circuit_folder, regions
 from cisgraph.loader.files.activities import element_rows, no_activity, shared_samples
+from cisgraph.loader.files.builds import known_build
 from cisgraph.loader.files.groups import read_curve, read_samples
 from cisgraph.loader.files.matrices import Matrix
 from cisgraph.loader.files.motifs import read_motif_tfs, read_motifs
@@ -67,7 +68,7 @@ def infer(
     """
     windows, build, folder = (
         Windows(**settings),
-        regions.known_build(build),
+        known_build(build),
         Path(folder).expanduser(),
     )
     check_choice("activity scale", activity, ACTIVITY_SCALES)

@@ -8,31 +8,22 @@ import pandas as pd
 from cisgraph.analysis.circuits.routes import Router, TissueLayers
 from cisgraph.circuit import Circuit, checksum_of
 from cisgraph.errors import InputError
-from cisgraph.graph import Graph
+from cisgraph.loader.files.builds import check_builds, known_build
 from cisgraph.loader.files.links import read_links
 from cisgraph.loader.files.networks import given_names, with_names
-from cisgraph.loader.files.regions import check_builds, known_build
 from cisgraph.loader.files.sources import PathLike, check_name, read_source
 from cisgraph.loader.graph import circuits
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.staging import Staged, TissueElements
 from cisgraph.progress import bar, log
 from cisgraph.queries import catalogue, genes
-from cisgraph.queries.circuits import circuit_builds
 from cisgraph.schema.model import CIRCUIT_PART, ENHANCER, LINKS_PART
 from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map, readers
 from cisgraph.workflows.circuits.opening import open_circuit, under_names
-from cisgraph.workflows.contents import Names, choose
+from cisgraph.workflows.contents import Names, check_stored_builds, choose
 from cisgraph.workflows.load_networks import write_tissues
 from cisgraph.workflows.store import Store
-
-
-def _check_stored_builds(graph: Graph, what: str, build: str | None) -> None:
-    if table := graph.read(genes.gene_table):
-        check_builds(what, build, "the graph's genes", table["build"])
-    for stored in graph.read(circuit_builds):
-        check_builds(what, build, "the graph's circuits and links", stored)
 
 
 def load_circuit(
@@ -57,7 +48,7 @@ def load_circuit(
 
     with store.writing() as writer:
         graph = writer.graph
-        _check_stored_builds(graph, "the circuit's elements", circuit.build)
+        check_stored_builds(graph, "the circuit's elements", circuit.build)
         names = graph.read(genes.gene_names)
         circuit, matches = under_names(circuit, names)
         checksum = circuit.shared_checksum()
@@ -127,7 +118,7 @@ def load_links(
     source.recorded(run.inputs)
     with store.writing() as writer:
         graph = writer.graph
-        _check_stored_builds(graph, "these links", build)
+        check_stored_builds(graph, "these links", build)
         found = read_links(
             source, graph.read(genes.gene_names), graph.read(genes.coordinates), cell_type, tally
         )

@@ -11,8 +11,8 @@ from cisgraph.analysis.circuits.options import MOTIF_SCALES, Windows
 from cisgraph.analysis.intervals import Intervals
 from cisgraph.circuit import Findings
 from cisgraph.errors import InputError
-from cisgraph.loader.files import regions
 from cisgraph.loader.files.activities import read_gene_expression
+from cisgraph.loader.files.builds import known_build
 from cisgraph.loader.files.eqtls import lifted, read_eqtls
 from cisgraph.loader.files.links import gene_starts
 from cisgraph.loader.files.matrices import Matrix
@@ -106,7 +106,7 @@ def distance(
     farthest: int = FARTHEST,
 ) -> pd.DataFrame:
     """Fit the enhancers' distance curve to the distances of eQTLs from their genes' starts."""
-    build, eqtl_build = regions.known_build(build), regions.known_build(eqtl_build)
+    build, eqtl_build = known_build(build), known_build(eqtl_build)
     table = read_gene_table(genes, names, {})
     stranded = table.coordinates[table.coordinates["strand"] != ""]
     if stranded.empty:

@@ -13,6 +13,7 @@ from cisgraph.analysis.circuits.routes import Router
 from cisgraph.circuit import Circuit, Findings
 from cisgraph.errors import InputError, known_name
 from cisgraph.loader.files import regions
+from cisgraph.loader.files.builds import check_builds, known_build
 from cisgraph.loader.files.groups import read_experiments
 from cisgraph.loader.files.links import gene_starts, read_links
 from cisgraph.loader.files.sources import PathLike, Paths, find_files, read_source
@@ -61,7 +62,7 @@ def validate_chip(
     check_seed(seed)
     opened = open_circuit(circuit)
     _with_places(opened, *(elements.table for elements in opened.kinds.values()))
-    regions.check_builds("the peaks", regions.known_build(build), "the elements", opened.build)
+    check_builds("the peaks", known_build(build), "the elements", opened.build)
     listed = read_file(read_experiments, experiments, {})
     listed["tissue"] = listed["tissue"].map(
         _paired(listed["tissue"], opened.tissues, "experiments")
@@ -107,12 +108,12 @@ def validate_eqtl(
     Windows(enhancer_distance=reach)
     if (circuit is None) != bool(links) or (links and not (genes and build)):
         raise InputError("give either --circuit, or --links with --genes and --build")
-    build = build and regions.known_build(build)
+    build = build and known_build(build)
     if circuit is not None:
         gene_names = read_names(genes, names, {})
         opened, _ = under_names(open_circuit(circuit), gene_names)
         _with_places(opened, opened.isoforms, opened.enhancers.table)
-        regions.check_builds("the genes", build, "the circuit's elements", opened.build)
+        check_builds("the genes", build, "the circuit's elements", opened.build)
         build = opened.build
         gene_names = (
             gene_names if gene_names.genes else GeneNames(opened.isoforms["gene"], gene_names.links)
@@ -131,7 +132,7 @@ def validate_eqtl(
                 )
         predict, tissues = predictions.__getitem__, list(predictions)
 
-    found = read_all_eqtls(eqtls, gene_names, regions.known_build(eqtl_build), str(build), chain)
+    found = read_all_eqtls(eqtls, gene_names, known_build(eqtl_build), str(build), chain)
     measured = found["tissue"].unique().tolist()
     pairs = [
         (known_name("eQTL tissue", a, measured), known_name("tissue", b, tissues)) for a, b in pair

@@ -1,0 +1,1 @@
+"""Summary statistics and reference panels: matching, quality, imputation and pruning."""

@@ -1,0 +1,1 @@
+"""Summary statistics in any known format."""

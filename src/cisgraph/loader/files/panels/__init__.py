@@ -1,0 +1,1 @@
+"""Reference genotypes: PLINK 1, PLINK 2 and VCF."""

@@ -1,0 +1,1 @@
+"""Summary statistics, panels and gene scores, on files and in the graph."""

@@ -1,0 +1,107 @@
+"""Stored statistics and panels, and the gene scores that they give."""
+
+from dataclasses import asdict
+
+import pandas as pd
+
+from cisgraph.analysis.gene_scores.options import ScoreOptions
+from cisgraph.analysis.gene_scores.result import GeneScores
+from cisgraph.analysis.gwas.variants import Gwas, Panel
+from cisgraph.errors import InputError, known_name
+from cisgraph.graph import Graph, Transaction
+from cisgraph.loader.files.sources import Paths, as_paths
+from cisgraph.loader.graph import shelved
+from cisgraph.loader.graph.runs import Run
+from cisgraph.loader.graph.traits import write_origin, write_scores
+from cisgraph.progress import log
+from cisgraph.queries import catalogue, genes
+from cisgraph.queries.catalogue import Properties
+from cisgraph.workflows.contents import Names, chosen_traits
+from cisgraph.workflows.gwas.scoring import read_pathways, score
+from cisgraph.workflows.store import Store
+
+
+def _traits_with_gwas(graph: Graph, names: Names | None) -> dict[str, Properties]:
+    traits = chosen_traits(graph, names)
+    if names is None:  # scores from a file are replaced only on request
+        traits = {
+            name: trait
+            for name, trait in traits.items()
+            if "gwas" in trait and ("statistic" in trait or "checksum" not in trait)
+        }
+    lacking = [name for name, trait in traits.items() if "gwas" not in trait]
+    if lacking or not traits:
+        which = f"trait {lacking[0]!r} has no GWAS" if lacking else "no GWAS waits to be scored"
+        raise InputError(f"{which}; add one with `cisgraph load gwas`")
+    return traits
+
+
+def _panel_node(graph: Graph, name: str | None) -> Properties:
+    panels = graph.read(catalogue.panel_nodes)
+    if not panels:
+        raise InputError("there is no panel; add one with `cisgraph load panel`")
+    if name is None and len(panels) > 1:
+        raise InputError(f"name one of the panels {', '.join(panels)} with --panel")
+    return panels[known_name("panel", name or min(panels), panels)]
+
+
+def stored_gwas(store: Store, trait: str) -> Gwas:
+    (node,) = _traits_with_gwas(store.for_reading(), trait).values()
+    return shelved.open_gwas(store.shelf(), node)
+
+
+def stored_panel(store: Store, name: str | None) -> Panel:
+    return shelved.open_stored_panel(store.shelf(), _panel_node(store.for_reading(), name))
+
+
+def score_stored(
+    store: Store,
+    trait: Names | None,
+    panel_name: str | None,
+    pathways: Paths,
+    options: ScoreOptions,
+    threads: int | None,
+) -> GeneScores:
+    graph, shelf = store.for_reading(), store.shelf()
+    traits, panel_node = _traits_with_gwas(graph, trait), _panel_node(graph, panel_name)
+    if (gene_table := graph.read(genes.gene_table)) is None:
+        raise InputError("there are no gene coordinates; add them with `cisgraph load genes`")
+    lists = as_paths(pathways)
+    named = {"trait": list(traits), "panel": panel_node["name"], "pathways": [*map(str, lists)]}
+    run = Run("score-genes", named | asdict(options) | {"build": gene_table["build"]})
+    run.inputs |= {"genes": gene_table["checksum"], "panel": panel_node["checksum"]}
+    run.inputs |= {f"gwas:{name}": node["gwas"] for name, node in traits.items()}
+    sets = read_pathways(lists, graph.read(genes.gene_names), run.inputs) if lists else {}
+    coordinates, panel = graph.read(genes.coordinates), shelved.open_stored_panel(shelf, panel_node)
+
+    tables, pathway_tables = {}, {}
+    for name, node in traits.items():
+        log.info(f"Scoring {name}")
+        result = score(shelved.open_gwas(shelf, node), panel, coordinates, sets, options, threads)
+        with store.writing() as writer:
+            writer.graph.write(_write, name, result, run)
+        tables[name] = result.table
+        if result.pathways is not None:
+            pathway_tables[name] = result.pathways
+    log.info(f"Stored as run {run.id}")
+    return GeneScores(_stacked(tables), _stacked(pathway_tables) if sets else None, run.id)
+
+
+def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(tables, names=["trait"]).reset_index(level="trait").reset_index(drop=True)
+
+
+def _write(tx: Transaction, trait: str, result: GeneScores, run: Run) -> None:
+    panel = run.parameters["panel"]
+    now = {
+        "genes": (genes.gene_table(tx) or {}).get("checksum"),
+        "panel": catalogue.panel_nodes(tx).get(panel, {}).get("checksum"),
+        f"gwas:{trait}": catalogue.trait_nodes(tx).get(trait, {}).get("gwas"),
+    }
+    if any(run.inputs[name] != checksum for name, checksum in now.items()):
+        raise InputError(f"another command changed the inputs of {trait!r}; score it again")
+    scores = result.table.drop(columns=["chromosome", "start", "end"]).sort_values("gene")
+    scores = scores.rename(columns={"gene": "symbol"}).assign(given_name=scores["gene"])
+    write_scores(tx, trait, scores, run)
+    origin = {"statistic": run.parameters["statistic"], "panel": panel, "stale": False}
+    write_origin(tx, trait, origin, result.pathways)
