@@ -31,7 +31,9 @@ def write_genome(folder, variants, seed=0):
             count = round(variants * length / lengths.sum())
             source = (first + np.arange(count)) % len(real)
             reach = np.cumsum(gaps[source])
-            positions = (reach / reach[-1] * (length - count - 1)).astype(int) + np.arange(count) + 1
+            positions = (
+                (reach / reach[-1] * (length - count - 1)).astype(int) + np.arange(count) + 1
+            )
             z = 1.1 * np.concatenate(
                 [
                     rows[block] @ rng.standard_normal(real.samples, np.float32)

@@ -8,7 +8,7 @@ from typing import Unpack
 from cisgraph.analysis.gene_scores.options import ScoreOptions, ScoreSettings
 from cisgraph.analysis.gene_scores.result import GeneScores
 from cisgraph.analysis.gwas import imputation, quality
-from cisgraph.analysis.gwas.options import MIN_N, MIN_R2PRED, PRUNING_DISTANCE, PRUNING_R2
+from cisgraph.analysis.gwas.options import MIN_N, MIN_R2, PRUNING_DISTANCE, PRUNING_R2
 from cisgraph.analysis.gwas.variants import Gwas, Panel
 from cisgraph.loader.files.sources import PathLike, Paths
 from cisgraph.report import gwas_ssf
@@ -72,12 +72,13 @@ def qc(
     return _reported(checked, "quality control", tally)
 
 
-def impute(
-    gwas: Gwas, panel: Panel, *, min_r2pred: float = MIN_R2PRED, threads: int | None = None
-) -> Gwas:
-    """Add the panel's other variants, with z from their neighbours and its quality `r2pred`."""
+def impute(gwas: Gwas, panel: Panel, *, min_r2: float = MIN_R2, threads: int | None = None) -> Gwas:
+    """Add the panel's other variants, with z from their neighbours.
+
+    Both ImpG's quality `r2pred` and the stricter `r2_held_out` must be above `min_r2`.
+    """
     tally = Tally()
-    imputed = imputation.impute(gwas, panel, min_r2pred, threads or available_cores(), tally)
+    imputed = imputation.impute(gwas, panel, min_r2, threads or available_cores(), tally)
     return _reported(imputed, "imputation", tally)
 
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cisgraph import InputError
+from cisgraph import InputError, gwas
 from cisgraph.loader.files import delimited, sources
 
 from . import read
@@ -55,6 +55,14 @@ TABLES = {
     "eqtls": (
         [["chr", "pos", "gene", "pip"], ["1", "5", "A", "0.5"], ["X", "9", "B", "0.25"]],
         read.eqtls,
+    ),
+    "gwas": (
+        [
+            ["chr", "pos", "rsid", "effect_allele", "other_allele", "beta", "p"],
+            ["1", "5", "rs1", "A", "G", "-0.25", "0.5"],
+            ["X", "9", "rs2", "T", "TC", "1.5", "2.5e-400"],
+        ],
+        lambda path: gwas.harmonise(path, build="hg19").variants.to_csv(),
     ),
     "samples": ([["sample", "tissue"], ["S1", "LIVER"], ["S2", "SKIN"]], read.samples),
     "matrix": (

@@ -53,10 +53,13 @@ def eigenvalues(symmetric: Singles) -> Singles:
     return values
 
 
-def square_root(symmetric: Singles) -> Singles:
-    """F, with as few columns as the rank, for which F F' is the matrix. That is overwritten."""
+def square_root(symmetric: Singles) -> tuple[Singles, NDArray[np.intp]]:
+    """A lower triangle F with as few columns as the rank, and each row's place in it.
+
+    F[places] times its transpose is the matrix, which is overwritten.
+    """
     size, matrix = len(symmetric), np.ascontiguousarray(symmetric, np.float32)
     pivots, rank = np.empty(size, np.intc), np.empty(1, np.intc)
     tolerance, work = np.array([1e-5], np.float32), np.empty(2 * size, np.float32)
     _spstrf(b"U", size, matrix, size, pivots, rank, tolerance, work)  # Fortran's upper is our lower
-    return np.tril(matrix[:, : rank[0]])[np.argsort(pivots)]
+    return np.tril(matrix[:, : rank[0]]), np.argsort(pivots)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import cisgraph
-from cisgraph.analysis.gwas.options import MIN_N, MIN_R2PRED, PRUNING_DISTANCE, PRUNING_R2
+from cisgraph.analysis.gwas.options import MIN_N, MIN_R2, PRUNING_DISTANCE, PRUNING_R2
 from cisgraph.cli.options import (
     PATH,
     READING,
@@ -124,10 +124,13 @@ def qc(statistics: "Gwas", panel: "Panel | None", **settings: Any) -> "Gwas":
 @gwas.command(epilog=example("gwas impute gwas.tsv.gz --build hg19 --panel panel"))
 @step(stored_panel=True)
 @panel_options
-@click.option("--min-r2pred", default=MIN_R2PRED, help="Keep imputed variants above this quality.")
+@click.option("--min-r2", default=MIN_R2, help="Both qualities must be above this.")
 @threads_option
 def impute(statistics: "Gwas", panel: "Panel | None", **settings: Any) -> "Gwas":
-    """Impute z for the panel's other variants, as ImpG does, with its quality r2pred."""
+    """Impute z for the panel's other variants, as ImpG does.
+
+    Each gets ImpG's quality r2pred, and r2_held_out, which a small panel does not inflate.
+    """
     if panel is None:
         raise click.UsageError("imputation needs a panel; give --panel, or load one")
     return cisgraph.gwas.impute(statistics, panel, **settings)

@@ -23,7 +23,7 @@ REQUIRED = {
     "frequency": "effect_allele_frequency",
     "neg_log10_p": "neg_log_10_p_value",
 }
-OPTIONAL = ("n", "n_eff", "info", "r2pred", "clump_size")
+OPTIONAL = ("n", "n_eff", "info", "r2pred", "r2_held_out", "clump_size")
 
 
 def blocks(gwas: Gwas) -> Iterator[bytes]:

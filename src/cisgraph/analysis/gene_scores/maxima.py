@@ -16,7 +16,7 @@ from cisgraph.analysis.normal import LN2
 PILOT_DRAWS = 64
 # Above this p, counting plain draws has the smaller error.
 COMMON_P = 0.4
-DRAWS_AT_ONCE, ROWS_AT_ONCE = 500, 512
+DRAWS_AT_ONCE, ROWS_AT_ONCE, NEIGHBOURS = 500, 64, 128
 _LEVELS = 1024
 _CORRELATIONS = np.linspace(0, 1, _LEVELS + 1)
 
@@ -41,6 +41,24 @@ class Draws:
             return self._normals[:rows, :PILOT_DRAWS], self._normals[:rows, PILOT_DRAWS:]
 
 
+class _Factor:
+    """F, for which F g has the SNPs' correlations. Row `places[j]` is that of SNP j."""
+
+    def __init__(self, rows: Singles) -> None:
+        self._is_triangle = len(rows) < rows.shape[1]
+        self.matrix, self.places = (
+            square_root(rows @ rows.T) if self._is_triangle else (rows, np.arange(len(rows)))
+        )
+
+    def absolute_z(self, normals: Singles) -> Singles:
+        z = np.empty((len(self.matrix), normals.shape[1]), np.float32)
+        step = ROWS_AT_ONCE if self._is_triangle else len(z)
+        for stop in range(step, len(z) + step, step):
+            block = slice(stop - step, stop)
+            np.matmul(self.matrix[block, :stop], normals[:stop], out=z[block])
+        return np.abs(z, out=z)
+
+
 def log_tail(rows: Singles, log_p_min: float, draws: Draws) -> tuple[float, float]:
     """ln P(some |z| is as large as that of the least p), and its relative standard error.
 
@@ -48,63 +66,66 @@ def log_tail(rows: Singles, log_p_min: float, draws: Draws) -> tuple[float, floa
     """
     if len(rows) == 1 or log_p_min == 0:
         return log_p_min, 0.0
-    factor = square_root(rows @ rows.T) if len(rows) < rows.shape[1] else rows
-    threshold = -float(ndtri_exp(log_p_min - LN2))
-    pilot, normals = draws.normals(factor.shape[1])
-    pieces = [slice(it, it + DRAWS_AT_ONCE) for it in range(0, draws.count, DRAWS_AT_ONCE)]
-
-    def exceeding(block: Singles) -> int:
-        return int(np.count_nonzero(np.abs(factor @ block).max(axis=0) >= threshold))
-
+    factor, threshold = _Factor(rows), -float(ndtri_exp(log_p_min - LN2))
+    pilot, normals = draws.normals(factor.matrix.shape[1])
     independent = log_p_min + math.log(len(rows))  # Sidak's bound, which no correlation passes
     if log_p_min > -30:
         independent = math.log(-math.expm1(len(rows) * math.log(-math.expm1(log_p_min))))
-    if independent > math.log(COMMON_P) and exceeding(pilot) > COMMON_P * PILOT_DRAWS:
-        share = (sum(exceeding(normals[:, piece]) for piece in pieces) + 0.5) / (draws.count + 1)
-        log_p, error = math.log(share), math.sqrt((1 - share) / share / draws.count)
+
+    guess = _share(factor, pilot, threshold) if independent > math.log(COMMON_P) else 0
+    if guess > COMMON_P:
+        # The nearer p is to 1, the fewer draws give it the same relative error.
+        count = int(draws.count * max(0.25, (1 / guess - 1) / (1 / COMMON_P - 1)))
+        share = _share(factor, normals[:, :count], threshold)
+        log_p, error = math.log(share), math.sqrt((1 - share) / share / count)
     else:
-        chances = _chances(factor, threshold)
-        chosen = np.searchsorted(np.cumsum(chances), draws.choices).clip(max=len(rows) - 1)
-        beyond = -ndtri_exp(draws.log_tails + log_p_min - LN2).astype(np.float32)
-        sums = [
-            _chance_of_exceeding(
-                factor, normals[:, piece], chosen[piece], beyond[piece], threshold, chances
-            )
-            for piece in pieces
-        ]
-        weights = 1 / np.concatenate(sums).astype(np.float64)
+        weights = _union_weights(factor, normals, log_p_min, threshold, draws)
         log_p = log_p_min + math.log(weights.mean())
         error = float(weights.std() / weights.mean()) / math.sqrt(draws.count)
     return max(log_p_min, min(log_p, independent)), error
 
 
-def _chances(factor: Singles, threshold: float) -> NDArray[np.float64]:
-    """Choose a variant less often, the more neighbours exceed along with it."""
+def _pieces(count: int) -> list[slice]:
+    return [slice(first, first + DRAWS_AT_ONCE) for first in range(0, count, DRAWS_AT_ONCE)]
+
+
+def _share(factor: _Factor, normals: Singles, threshold: float) -> float:
+    """Of plain draws in which some |z| exceeds. It is never quite 0 or 1."""
+    count: int = normals.shape[1]
+    largest = [factor.absolute_z(normals[:, piece]).max(axis=0) for piece in _pieces(count)]
+    return (int(np.count_nonzero(np.concatenate(largest) >= threshold)) + 0.5) / (count + 1)
+
+
+def _union_weights(
+    factor: _Factor, normals: Singles, log_p_min: float, threshold: float, draws: Draws
+) -> NDArray[np.float64]:
+    """Move each draw until a chosen SNP exceeds; weigh it by the chances of all that then do."""
+    chances = _chances(factor.matrix[factor.places], threshold)
+    snps = np.searchsorted(np.cumsum(chances), draws.choices).clip(max=len(chances) - 1)
+    chosen, row_chances = factor.places[snps], np.empty(len(chances), np.float32)
+    row_chances[factor.places] = chances
+    beyond = -ndtri_exp(draws.log_tails + log_p_min - LN2).astype(np.float32)
+    columns, sums = np.ascontiguousarray(factor.matrix.T), []
+    for piece in _pieces(draws.count):
+        moved = columns.take(chosen[piece], axis=1)
+        moved *= beyond[piece] - np.einsum("ij,ij->j", moved, normals[:, piece])
+        moved += normals[:, piece]
+        z = factor.absolute_z(moved)
+        np.greater_equal(z, threshold, out=z)
+        z[chosen[piece], np.arange(z.shape[1])] = 1
+        sums.append(row_chances @ z)
+    return np.reciprocal(np.concatenate(sums, dtype=np.float64))
+
+
+def _chances(rows: Singles, threshold: float) -> NDArray[np.float64]:
+    """Choose a SNP less often, the more of its neighbours exceed along with it."""
     along = 2 * ndtr(-threshold * np.sqrt((1 - _CORRELATIONS) / (1 + _CORRELATIONS)))
     along = (along - along[0]).astype(np.float32)
-    company = np.empty(len(factor))
-    for first in range(0, len(factor), ROWS_AT_ONCE):
-        near = factor[max(0, first - ROWS_AT_ONCE) : first + 2 * ROWS_AT_ONCE]
-        correlations = np.abs(factor[first : first + ROWS_AT_ONCE] @ near.T)
+    company = np.empty(len(rows))
+    for first in range(0, len(rows), NEIGHBOURS):
+        near = rows[max(0, first - NEIGHBOURS) : first + 2 * NEIGHBOURS]
+        correlations = np.abs(rows[first : first + NEIGHBOURS] @ near.T)
         levels = (correlations * _LEVELS + 0.5).astype(np.intp)
-        company[first : first + ROWS_AT_ONCE] = along.take(levels, mode="clip").sum(axis=1)
+        company[first : first + NEIGHBOURS] = along.take(levels, mode="clip").sum(axis=1)
     chances: NDArray[np.float64] = 1 / company.clip(1)
     return chances / float(chances.sum())
-
-
-def _chance_of_exceeding(
-    factor: Singles,
-    normals: Singles,
-    chosen: NDArray[np.intp],
-    beyond: Singles,
-    threshold: float,
-    chances: NDArray[np.float64],
-) -> Singles:
-    """Move each draw until its chosen variant is `beyond`; sum the chances of all that exceed."""
-    moved = np.ascontiguousarray(factor[chosen].T)
-    moved *= beyond - np.einsum("ij,ij->j", moved, normals)
-    moved += normals
-    z = factor @ moved
-    np.greater_equal(np.abs(z, out=z), threshold, out=z)
-    z[chosen, np.arange(len(chosen))] = 1
-    return chances.astype(np.float32) @ z

@@ -115,7 +115,8 @@ class Gwas:
 
     They have `chromosome`, `position`, `rs` (the number of the rsID, or 0), `effect_allele`,
     `other_allele` and `neg_log10_p`. What else the file gives is in `direction` (1, -1, or 0 if
-    unknown), `beta`, `se`, `frequency`, `n` or `n_eff`, `info`, `r2pred` and `clump_size`.
+    unknown), `beta`, `se`, `frequency`, `n` or `n_eff`, `info`, `r2pred`, `r2_held_out` and
+    `clump_size`.
 
     `doubt` says why the file's effects have no known allele, if so.
     """

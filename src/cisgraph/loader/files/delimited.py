@@ -148,7 +148,8 @@ def read_pieces(
     layout = _Layout(head, is_header, tally, columns)
 
     def checked(table: Table, piece: _Lines) -> Table:
-        if not piece.text.endswith("\n") and table.widths[-1] < table.widths[-2:][0]:
+        usual = table.widths[-2] if len(table) > 1 else table.width
+        if not piece.text.endswith("\n") and table.widths[-1] < usual:
             raise table.error(-1, "the file ends within this row, so it has been cut short")
         return table
 

@@ -114,14 +114,17 @@ class Table:
     def numbers(self, column: int, text: pa.Array | None = None) -> NDArray[np.float64]:
         """Floats, with NaN for missing cells. A decimal comma is understood."""
         text = self.text(column) if text is None else text
+        missing = pc.binary_length(text).to_numpy() <= max(map(len, MISSING))
+        missing[missing] = is_missing(text.filter(missing))
+        if missing.any():
+            text = pc.if_else(missing, "nan", text)
         try:
             values: NDArray[np.float64] = text.cast(pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             text = with_decimal_point(text)
-            missing = is_missing(text)
-            numeric = as_mask(pc.match_substring_regex(text, f"(?i)^({NUMBER}|[-+]?inf)$"))
-            self.refuse(~(numeric | missing), column, "is not a number")
-            values = pc.if_else(missing, "nan", text).cast(pa.float64()).to_numpy()
+            numeric = as_mask(pc.match_substring_regex(text, f"(?i)^({NUMBER}|[-+]?inf|-?nan)$"))
+            self.refuse(~numeric, column, "is not a number")
+            values = text.cast(pa.float64()).to_numpy()
         return values
 
     def number_block(self, columns: Sequence[int]) -> NDArray[np.float32]:

@@ -32,6 +32,7 @@ HEADINGS = {
     "info": "info imputationinfo impinfo si",
     "test": "test",
     "r2pred": "r2pred",
+    "r2_held_out": "r2heldout",
     "clump_size": "clumpsize",
 }
 # In a format that is not recognised, these name the two alleles and leave their roles open.

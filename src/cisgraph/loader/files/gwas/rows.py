@@ -170,7 +170,7 @@ def _details(table: Table, roles: Roles) -> Columns:
     given = roles.columns
     columns = {
         role: _numbers(table, roles, role)
-        for role in ("frequency", "n", "n_eff", "info", "r2pred", "clump_size")
+        for role in ("frequency", "n", "n_eff", "info", "r2pred", "r2_held_out", "clump_size")
         if role in given
     }
     if "n" not in given and {"cases", "controls"} <= given.keys():

@@ -80,8 +80,15 @@ def _many(path: Path) -> list[Fileset]:
     else:
         return []
     files = [name for name in glob.glob(pattern) if _SUFFIX.search(name)]  # noqa: PTH207
-    marked = [name for name in files if not re.search(r"\.bed(\.gz)?$", name)]
-    prefixes = sorted({_SUFFIX.sub("", name) for name in marked})
+    # A .bed file with no samples beside it is one of regions.
+    prefixes = sorted(
+        {
+            prefix
+            for name in files
+            if (prefix := _SUFFIX.sub("", name))
+            and (".bed" not in name[len(prefix) :] or Path(f"{prefix}.fam").exists())
+        }
+    )
     if pattern == escaped + "*":
         ending = re.compile(r"(?i)[._-]?(chr)?(\d\d?|X|Y|MT?)")
         prefixes = [it for it in prefixes if ending.fullmatch(it, len(str(path)))]
