@@ -14,7 +14,7 @@ from cisgraph import gwas
 from cisgraph.analysis.connectivity.options import Options
 from cisgraph.analysis.connectivity.tissues import rank_tissues
 from cisgraph.analysis.gene_scores.options import ScoreOptions
-from cisgraph.analysis.gwas.genotypes import is_common, standardised
+from cisgraph.analysis.gwas.genotypes import minor_frequencies, standardised
 from cisgraph.analysis.gwas.matching import aligned, match
 from cisgraph.analysis.gwas.variants import Gwas, sites
 from cisgraph.analysis.normal import neg_log10_p_of
@@ -35,7 +35,7 @@ class NullStudies:
 
     def __init__(self, panel, every=1):
         packed = panel.genotypes(np.arange(len(panel)))
-        rows = np.flatnonzero(is_common(packed, 0.05))[::every]
+        rows = np.flatnonzero(minor_frequencies(packed) > 0.05)[::every]
         self.panel, self._rows = panel, standardised(packed[rows], panel.samples)
         self._variants = panel.variants.drop(columns="row").take(rows).reset_index(drop=True)
         genes = read_gene_table(data.GENES, (), {}).coordinates
@@ -52,7 +52,7 @@ class NullStudies:
 
 
 def masked_imputation(statistics, panel, seed=0):
-    """For each quality's ranges: the masked variants there, and their correlation with the truth."""
+    """By range of each quality: the masked variants, and their correlation with the truth."""
     whole = aligned(statistics, panel, match(statistics, panel, Tally(), signed=True))
     masked = np.random.default_rng(seed).random(len(whole)) < 0.1
     imputed = gwas.impute(whole.keep(~masked, "masking"), panel, min_r2=0)

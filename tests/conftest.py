@@ -23,6 +23,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process gets all that needs the server. The others share the rest, a file at a time."""
+    for item in items:
+        needs_server = "running" in item.fixturenames or item.path.parent.name == "graph"
+        group = "server" if needs_server else f"{item.path.parent.name}.{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _away_from_the_users_graph(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

@@ -45,7 +45,7 @@ def home(kb, monkeypatch):
 def test_every_command_has_an_example_that_works(study, tmp_path):
     shutil.copytree(study, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("circuit"))
     commands = [it for it in contexts(main) if not isinstance(it.command, click.Group)]
-    order = ["circuits infer", "load", "circuits", "connectivity", "list", "export", "cypher", ""]
+    order = ["circuits infer", "load", "circuits", "score", "connectivity", "list", "export", ""]
     examples = [
         line.removeprefix("  cisgraph ")
         for context in commands
@@ -60,6 +60,8 @@ def test_every_command_has_an_example_that_works(study, tmp_path):
     }
     assert {path.name for path in tmp_path.glob("*.png")} == {
         "dendrogram.png",
+        "genes.png",
+        "manhattan.png",
         "stats.png",
         "windows.png",
     }
@@ -72,6 +74,18 @@ def test_files_need_no_server_and_give_pythons_result(tmp_path):
     expected = cisgraph.connectivity("scores.tsv", "networks", "genes.bed", seed=3)
     assert_frame_equal(found, expected.table, check_dtype=False)
     assert_frame_equal(pd.read_csv("curves.csv.gz"), expected.curves)
+    assert not (tmp_path / "unused").exists()
+
+
+def test_a_harmonised_file_gives_pythons_gene_scores_with_no_server(study, tmp_path):
+    source = f"{study}/gwas.tsv.gz --build hg19 --home unused"
+    assert run(f"gwas harmonise {source} -o ssf.tsv").stdout == ""
+    assert run(f"gwas harmonise {source}").stdout == (tmp_path / "ssf.tsv").read_text()
+    found = table(f"score-genes --gwas ssf.tsv --panel {study}/panel --genes {study}/genes.bed")
+    statistics = cisgraph.gwas.harmonise(study / "gwas.tsv.gz", build="hg19")
+    panel = cisgraph.gwas.panel(study / "panel", build="hg19")
+    expected = cisgraph.gwas.score_genes(statistics, panel, study / "genes.bed").table
+    assert_frame_equal(found, expected.astype({"chromosome": int}), check_dtype=False)
     assert not (tmp_path / "unused").exists()
 
 
@@ -113,6 +127,12 @@ def test_an_export_loads_again_as_the_same_network(kb):
         ("connectivity --scores scores.tsv", "give all of --scores, --network and --genes"),
         (f"{FROM_FILES} --permutations 0", "between 2 and"),
         (f"{FROM_FILES} -o absent/out.tsv", "does not exist"),
+        ("gwas qc", "give a FILE or a --trait"),
+        ("gwas qc --trait gout --build hg19", "no option about files"),
+        ("gwas harmonise scores.tsv --column p", "not ROLE=COLUMN"),
+        ("gwas prune absent.txt --panel nothing", "names no panel"),
+        ("score-genes", "no GWAS waits"),
+        ("score-genes --gwas gwas.tsv", "give --gwas, --panel and --genes"),
         ("demo --folder networks", "holds other files"),
         ("list tissues --home genes.bed", "genes.bed"),
     ],

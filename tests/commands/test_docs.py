@@ -28,6 +28,13 @@ def blocks(page, language):
     ]
 
 
+def run_commands(*names):
+    commands = "".join(code for page in names for code in blocks(page, ""))
+    for line in commands.replace("\\\n", "").splitlines():
+        result = CliRunner().invoke(main, shlex.split(line)[1:])
+        assert result.exit_code == 0, (line, result.output)
+
+
 @pytest.mark.usefixtures("_among_the_demos_files")
 def test_the_python_pages_code_runs():
     names = {}
@@ -40,11 +47,14 @@ def test_the_python_pages_code_runs():
 
 
 @pytest.mark.usefixtures("_among_the_demos_files")
+def test_the_pages_on_gwas_run(kb):
+    run_commands("gwas.md", "gene-scores.md")
+    assert kb.list_pathways()["pathway"][0] == "liver module"
+
+
+@pytest.mark.usefixtures("_among_the_demos_files")
 def test_the_pages_on_circuits_run(kb):
-    commands = "".join(blocks("circuits.md", "") + blocks("comparing.md", ""))
-    for line in commands.replace("\\\n", "").splitlines():
-        result = CliRunner().invoke(main, shlex.split(line)[1:])
-        assert result.exit_code == 0, (line, result.output)
+    run_commands("circuits.md", "comparing.md")
     traced = kb.cypher(*blocks("circuits.md", "cypher"))
     routes = traced[["promoter", "enhancer"]].map(lambda route: route[1], na_action="ignore")
     assert routes.notna().any().all()

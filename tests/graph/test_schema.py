@@ -26,6 +26,9 @@ def test_everything_stored_is_declared_and_everything_declared_is_stored(
     loaded.load_network(write("ppi.txt", "gene3\tGENE4\n"), directed=False)
     loaded.load_circuit(small_study / "circuit", tissue=["colon", "liver"])
     loaded.load_links(small_study / "links.tsv", build="hg19")
+    loaded.load_gwas(small_study / "gwas.tsv.gz", build="hg19")
+    loaded.load_panel(small_study / "panel", build="hg19")
+    loaded.score_genes(statistic="max", pathways=small_study / "pathways.gmt")
     loaded.cluster(1, ["colon", "liver"])
     loaded.connectivity(permutations=50, two_stage=True)
     nodes = {node.label: node for node in NODES}

@@ -154,6 +154,6 @@ def test_packed_arithmetic_is_its_literal_twin(seed, samples):
     packed = genotypes.pack(dosages)
     rows, minor = genotypes.standardised(packed, samples), literal.minor_frequencies(dosages)
     assert rows @ rows.T == pytest.approx(literal.correlations(dosages), abs=1e-5)
-    assert (genotypes.is_common(packed, 0.283) == (minor >= 0.283)).all()
+    assert genotypes.minor_frequencies(packed) == pytest.approx(minor)
     numbers = genotypes.patterns(packed)[0].tolist()
     assert numbers == [0, 1, 2, 3, 4, 0 if minor[0] < 0.5 else 5]

@@ -28,7 +28,7 @@ def snps_of(cohort, starts, window=50_000):
     inside = (position > np.array(starts) - window) & (
         position <= np.array(starts) + 20_000 + window
     )
-    return inside.any(axis=1) & (literal.minor_frequencies(cohort.dosages) >= 0.05)
+    return inside.any(axis=1) & (literal.minor_frequencies(cohort.dosages) > 0.05)
 
 
 @pytest.mark.parametrize("window", [50_000, 500_000])

@@ -46,7 +46,9 @@ from cisgraph.cli.options import (
 @click.option(
     "--window", metavar="BASES", default=ScoreOptions.window, help="On each side of a gene."
 )
-@click.option("--maf", default=ScoreOptions.maf, help="The least frequency of a SNP in the panel.")
+@click.option(
+    "--maf", default=ScoreOptions.maf, help="Use SNPs more common than this in the panel."
+)
 @click.option("--draws", metavar="N", default=ScoreOptions.draws, help="For the max statistic.")
 @seed_option
 @click.option(

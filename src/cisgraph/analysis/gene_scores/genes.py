@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from cisgraph.analysis.gene_scores import maxima, sums
 from cisgraph.analysis.gene_scores.options import ScoreOptions
-from cisgraph.analysis.gwas.genotypes import Packed, is_common, patterns, standardised
+from cisgraph.analysis.gwas.genotypes import Packed, minor_frequencies, patterns, standardised
 from cisgraph.analysis.gwas.imputation import observed
 from cisgraph.analysis.gwas.matching import match
 from cisgraph.analysis.gwas.quality import require_whole
@@ -60,7 +60,7 @@ class Scorer:
         members = [_union(unit) for unit in units]
         variants = _union(np.concatenate(units))
         packed = self._panel.genotypes(self._rows[variants])
-        common = is_common(packed, self.options.maf)
+        common = minor_frequencies(packed) > self.options.maf
         if not common.any():
             return [(0, np.nan, np.nan)] * len(units)
         batch = _Batch(self._strength[variants[common]], packed[common], self._panel.samples)
@@ -139,8 +139,9 @@ def score_genes(scorer: Scorer, genes: pd.DataFrame, threads: int, tally: Tally)
     table = genes[covered].reset_index(drop=True).join(scores).query("n_snps > 0")
     if table.empty:
         raise InputError(
-            f"no gene has a matched variant with a minor allele frequency of {scorer.options.maf} "
-            f"within {scorer.options.window:,} bases; check the genes' chromosomes and build"
+            f"no gene has a matched variant with a minor allele frequency over "
+            f"{scorer.options.maf} within {scorer.options.window:,} bases; "
+            "check the genes' chromosomes and build"
         )
     tally.count("genes with no SNP, not scored", len(genes) - len(table))
     table = table.rename(columns={"symbol": "gene"}).assign(p=10 ** -table["neg_log10_p"])

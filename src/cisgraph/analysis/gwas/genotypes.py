@@ -64,13 +64,12 @@ def frequencies(packed: Packed) -> NDArray[np.float64]:
     return np.asarray((2 * two + one) / np.maximum(2 * (two + one + none), 1), np.float64)
 
 
-def is_common(packed: Packed, maf: float) -> NDArray[np.bool_]:
-    """Whether the minor allele has at least this frequency, and the genotypes vary."""
+def minor_frequencies(packed: Packed) -> NDArray[np.float64]:
+    """0 where the genotypes do not vary, even if all are heterozygous."""
     two, one, none = counts(packed)
     called = two + one + none
-    varies: NDArray[np.bool_] = np.maximum.reduce([two, one, none]) < called
-    common: NDArray[np.bool_] = 2 * np.minimum(two, none) + one >= 2 * called * maf - 1e-9
-    return varies & common
+    minor = (2 * np.minimum(two, none) + one) / np.maximum(2 * called, 1)
+    return np.where(one < called, minor, 0.0)
 
 
 def standardised(packed: Packed, samples: int) -> NDArray[np.float32]:

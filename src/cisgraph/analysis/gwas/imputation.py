@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 from threadpoolctl import threadpool_limits
 
-from cisgraph.analysis.gwas.genotypes import is_common, standardised
+from cisgraph.analysis.gwas.genotypes import minor_frequencies, standardised
 from cisgraph.analysis.gwas.matching import match, placed_by
 from cisgraph.analysis.gwas.quality import require_whole
 from cisgraph.analysis.gwas.variants import (
@@ -83,10 +83,10 @@ def impute(gwas: Gwas, panel: Panel, min_r2: float, threads: int, tally: Tally) 
         start, rows = window
         near = np.arange(*np.searchsorted(typed_sites, [start - FLANK, start + WINDOW + FLANK]))
         typed = panel.genotypes(found.panel_rows[near])
-        if not (usable := is_common(typed, MAF)).any():
+        if not (usable := minor_frequencies(typed) >= MAF).any():
             return rows[:0], np.empty((3, 0), np.float32)
         untyped = panel.genotypes(rows)
-        common = is_common(untyped, MAF)
+        common = minor_frequencies(untyped) >= MAF
         return rows[common], predict(
             standardised(typed[usable], panel.samples),
             z[near[usable]],
