@@ -1,7 +1,7 @@
 # The same Neo4j, with the same safe settings, as cisgraph's managed server. See docs/server.md.
 services:
   neo4j:
-    image: neo4j:5.26.30-community
+    image: neo4j:2026.08.1-community
     ports:
       - 127.0.0.1:7474:7474
       - 127.0.0.1:7687:7687
@@ -13,6 +13,8 @@ services:
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_server_bolt_telemetry_enabled: "false"
+      NEO4J_server_fleet__discovery_enabled: "false"
+      NEO4J_dbms_fleet__manager_enabled: "false"
       NEO4J_dbms_security_http__static__content__security__policy__header: >-
         default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline';
         frame-ancestors 'none'; connect-src 'self' ws://127.0.0.1:7687 ws://localhost:7687

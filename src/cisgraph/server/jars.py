@@ -16,7 +16,7 @@ from cisgraph.home import turn
 from cisgraph.progress import bar, log
 from cisgraph.threads import ordered_map
 
-NEO4J_VERSION = "5.26.30"
+NEO4J_VERSION = "2026.08.1"
 BROWSER_VERSION = "5.24.0"
 LOCK = Path(__file__).with_name("jars.lock")
 DOWNLOAD_THREADS = 8

@@ -19,7 +19,7 @@ from cisgraph.server import jars, settings
 from cisgraph.server.settings import LOOPBACK
 
 USER = "neo4j"
-SERVER_CLASS = "org.neo4j.server.CommunityEntryPoint"
+SERVER_CLASS = "org.neo4j.server.Neo4jCommunity"
 ADMIN_CLASS = "org.neo4j.cli.AdminTool"
 PATIENCE_SECONDS = 600  # recovery after a crash, or a last checkpoint, can take minutes
 

@@ -22,6 +22,9 @@ def safe_settings(bolt_port: int) -> dict[str, str]:
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
         "server.bolt.telemetry.enabled": "false",
+        # The server would otherwise announce itself to the local network.
+        "server.fleet_discovery.enabled": "false",
+        "dbms.fleet_manager.enabled": "false",
         # Browser asks for analytics scripts and fonts even with telemetry off; this blocks them.
         "dbms.security.http_static_content_security_policy_header": (
             "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
@@ -61,6 +64,7 @@ def java_options(memory: int) -> list[str]:
         # With less inlining the JIT takes 10 s less of a first load, and its code is as fast.
         *("-XX:MaxInlineLevel=6", "-XX:FreqInlineSize=120", "-XX:InlineSmallCode=1000"),
         "-XX:+ExitOnOutOfMemoryError",
+        *("--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"),
         *(
             f"--add-opens=java.base/{package}=ALL-UNNAMED"
             for package in ("java.nio", "java.io", "sun.nio.ch")
