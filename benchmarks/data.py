@@ -21,6 +21,7 @@ ATRIAL_FIBRILLATION = GWAS / "chr21_22" / "noEAF_noMAF.txt.gz"
 DENSE = LD / "1000g_eur_dense"
 DENSE_22 = DENSE / "EUR.chr22"
 REACTOME = DATA / "genes" / "ReactomePathways.gmt.gz"
+DBSUPER = DATA / "annotations" / "dbSUPER_SuperEnhancers_hg19.tsv.gz"
 PASCALX = SHARED / "reference" / "gene_scores" / "pascalx_sum_af_chr22.tsv"
 
 

@@ -101,28 +101,33 @@ def plink_arguments(folder, statistics, rows):
 
 
 def calibration(studies):
-    nulls = NullStudies(gwas.panel(data.DENSE, build="hg19"))
+    """On every third common SNP of chromosomes 21 and 22, and every fourth network."""
+    nulls = NullStudies(gwas.panel(data.DENSE, build="hg19"), every=3)
     pathways = read_pathways(data.REACTOME, read_gene_table(data.GENES, (), {}).names, {})
     tissues = [path.name.removesuffix(".txt.gz") for path in sorted(data.NETWORKS.glob("*.txt.gz"))]
-    show("null p of", "tests", "below 0.5", "0.05", "0.01", "0.001")
-    for statistic in ("sum", "max"):
+    show("null p of", "tests", "up to 0.5", "0.05", "its error", "0.01", "0.001")
+    for statistic, count in [("sum", studies), ("max", studies // 2)]:
         results = [
-            nulls.scores(seed, statistic, pathways if seed < studies // 4 else None)
-            for seed in range(studies)
+            nulls.scores(it, statistic, None if it % 10 else pathways) for it in range(count)
         ]
         tables = [result.table for result in results]
-        for name, p in {
-            "genes": pd.concat(tables)["p"],
-            "pathways": pd.concat([result.pathways for result in results])["p"],
-            "tissues": null_connectivity(tables, nulls.genes, tissues)["p"],
+        tested = null_connectivity(tables, nulls.genes, tissues[::4])
+        for name, each in {
+            "genes": tables,
+            "pathways": [result.pathways for result in results[::10]],
+            "tissues": [rows for _, rows in tested.groupby("trait")],
         }.items():
-            shares = [f"{(p <= level).mean():.2%}" for level in (0.5, 0.05, 0.01, 0.001)]
-            show(f"{name}, {statistic}", len(p), *shares)
+            p, error = pd.concat(each)["p"], stats.sem([(it["p"] <= 0.05).mean() for it in each])
+            shares = [(p <= level).mean() for level in (0.5, 0.05, 0.01, 0.001)]
+            cells = [f"{it:.2%}" for it in (*shares[:2], error, *shares[2:])]
+            show(f"{name}, {statistic}", len(p), *cells)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=200, help="null GWAS for each statistic")
+    parser.add_argument(
+        "--studies", type=int, default=400, help="null GWAS; half as many for the max"
+    )
     studies = parser.parse_args().studies
     statistics = gwas.harmonise(data.ATRIAL_FIBRILLATION, build="hg19")
     panel = gwas.panel(data.DENSE_22, build="hg19")

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from cisgraph.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from cisgraph import circuits, gwas
+    from cisgraph import circuits, enrichment, gwas
     from cisgraph.analysis.circuits.clustering import Clustering
     from cisgraph.analysis.connectivity.result import Connectivity
+    from cisgraph.analysis.enrichment.result import Comparison, Enrichment, Loci
     from cisgraph.analysis.gene_scores.result import GeneScores
     from cisgraph.analysis.gwas.variants import Gwas, Panel
     from cisgraph.circuit import Findings
@@ -24,33 +25,51 @@ if TYPE_CHECKING:
         plot_windows,
     )
     from cisgraph.report.connectivity import plot_curves, plot_ranking, plot_types
+    from cisgraph.report.enrichment import (
+        plot_comparison,
+        plot_heat_map,
+        plot_partial_correlations,
+        plot_path,
+        plot_weights,
+    )
+    from cisgraph.workflows.enrichment.annotations import Annotations
     from cisgraph.workflows.file_connectivity import connectivity
 
 __all__ = [
+    "Annotations",
     "CisgraphError",
     "Clustering",
+    "Comparison",
     "Connectivity",
+    "Enrichment",
     "Findings",
     "GeneScores",
     "GraphError",
     "Gwas",
     "InputError",
     "KnowledgeBase",
+    "Loci",
     "Network",
     "Panel",
     "ServerError",
     "UnknownName",
     "circuits",
     "connectivity",
+    "enrichment",
     "gwas",
     "plot_associations",
+    "plot_comparison",
     "plot_curves",
     "plot_dendrogram",
     "plot_distance",
+    "plot_heat_map",
+    "plot_partial_correlations",
+    "plot_path",
     "plot_ranking",
     "plot_stats",
     "plot_types",
     "plot_validation",
+    "plot_weights",
     "plot_windows",
 ]
 
@@ -71,6 +90,15 @@ _MODULES = {
     "analysis.gene_scores.result": ["GeneScores"],
     "analysis.gwas.variants": ["Gwas", "Panel"],
     "report.associations": ["plot_associations"],
+    "analysis.enrichment.result": ["Comparison", "Enrichment", "Loci"],
+    "workflows.enrichment.annotations": ["Annotations"],
+    "report.enrichment": [
+        "plot_comparison",
+        "plot_heat_map",
+        "plot_partial_correlations",
+        "plot_path",
+        "plot_weights",
+    ],
     "circuit": ["Findings"],
     "analysis.circuits.clustering": ["Clustering"],
     "workflows.file_connectivity": ["connectivity"],
@@ -78,7 +106,7 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("circuits", "gwas"):
+    if name in ("circuits", "enrichment", "gwas"):
         return import_module(f"cisgraph.{name}")
     for module, names in _MODULES.items():
         if name in names:

@@ -86,7 +86,7 @@ def strongest(pairs: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
 
 def promoters_of_genes(
     links: pd.DataFrame, isoforms: pd.DataFrame, promoters: int
-) -> tuple["pd.Index[str]", "sparse.csc_array[np.float32]"]:
+) -> tuple[pd.Index[str], sparse.csc_array[np.float32]]:
     """The genes, and a matrix that sums values over each gene's promoters."""
     gene, genes = pd.factorize(isoforms["gene"].to_numpy()[links["isoform"]], sort=True)
     ones = np.ones(len(links), np.float32)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import neo4j
 from neo4j import exceptions
@@ -10,7 +10,6 @@ from neo4j import exceptions
 from cisgraph.errors import GraphError, ServerError
 
 Transaction = neo4j.ManagedTransaction
-Outcome = TypeVar("Outcome")
 
 
 class Graph:
@@ -39,12 +38,12 @@ class Graph:
     def close(self) -> None:
         self._driver.close()
 
-    def read(self, work: Callable[..., Outcome], *arguments: Any) -> Outcome:
+    def read[Outcome](self, work: Callable[..., Outcome], *arguments: Any) -> Outcome:
         """Call `work(transaction, *arguments)` in a transaction that refuses writes."""
         with self.session(write=False) as session:
             return session.execute_read(work, *arguments)
 
-    def write(self, work: Callable[..., Outcome], *arguments: Any) -> Outcome:
+    def write[Outcome](self, work: Callable[..., Outcome], *arguments: Any) -> Outcome:
         """Call `work(transaction, *arguments)`, and commit all that it did or nothing."""
         with self.session(write=True) as session:
             return session.execute_write(work, *arguments)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import Any, Self, Unpack
 
 import pandas as pd
 
@@ -10,8 +10,6 @@ from cisgraph.analysis.circuits.clustering import Clustering
 from cisgraph.analysis.circuits.options import LINKAGES
 from cisgraph.analysis.connectivity.options import Options, Settings
 from cisgraph.analysis.connectivity.result import Connectivity
-from cisgraph.analysis.gene_scores.options import ScoreOptions, ScoreSettings
-from cisgraph.analysis.gene_scores.result import GeneScores
 from cisgraph.circuit import Findings
 from cisgraph.loader.files.networks import Layout
 from cisgraph.loader.files.scores import ScoreColumns
@@ -20,24 +18,21 @@ from cisgraph.network import Network
 from cisgraph.queries import catalogue
 from cisgraph.queries.cypher import run_cypher
 from cisgraph.server.managed import Status
-from cisgraph.workflows import contents
+from cisgraph.trait_methods import TraitMethods
+from cisgraph.workflows import contents, saved
 from cisgraph.workflows.circuits import stored
 from cisgraph.workflows.circuits.compare import describe_networks
 from cisgraph.workflows.circuits.opening import NetworkSet
 from cisgraph.workflows.connection import Connection
 from cisgraph.workflows.contents import Names
-from cisgraph.workflows.gwas.options import Reading
 from cisgraph.workflows.load_genes import load_genes
 from cisgraph.workflows.load_networks import load_networks
 from cisgraph.workflows.load_scores import load_scores
 from cisgraph.workflows.store import Store
 from cisgraph.workflows.stored_connectivity import saved_connectivity, stored_connectivity
 
-if TYPE_CHECKING:
-    from cisgraph.analysis.gwas.variants import Gwas, Panel
 
-
-class KnowledgeBase:
+class KnowledgeBase(TraitMethods):
     """A graph and its home folder.
 
     Without a `uri`, the home's own Neo4j starts when it is first needed and runs until `stop`.
@@ -149,75 +144,6 @@ class KnowledgeBase:
         """Store gene p-values: one file as `trait`, or each file as a trait named by its stem."""
         return load_scores(self._store, paths, ScoreColumns(gene_column, p_column, p_scale), trait)
 
-    def load_gwas(
-        self, source: "PathLike | Gwas", *, trait: str | None = None, **reading: Unpack[Reading]
-    ) -> pd.DataFrame:
-        """Store summary statistics as `trait`, which by default is the file's stem.
-
-        `reading` is as in `cisgraph.gwas.harmonise`, whose result may stand in place of a file.
-        """
-        from cisgraph.workflows.gwas.loading import load_gwas
-
-        return load_gwas(self._store, source, trait, reading)
-
-    def load_panel(
-        self,
-        paths: Paths,
-        *,
-        name: str | None = None,
-        build: str | None = None,
-        samples: PathLike | None = None,
-        population: Names = (),
-        chain: PathLike | None = None,
-    ) -> pd.DataFrame:
-        """Register reference genotypes. The arguments are as in `cisgraph.gwas.panel`."""
-        from cisgraph.workflows.gwas.loading import load_panel
-
-        populations = contents.as_names(population)
-        return load_panel(self._store, paths, name, build, samples, populations, chain)
-
-    def gwas(self, trait: str) -> "Gwas":
-        """A trait's summary statistics, for the functions of `cisgraph.gwas`."""
-        from cisgraph.workflows.gwas.stored import stored_gwas
-
-        return stored_gwas(self._store, trait)
-
-    def panel(self, name: str | None = None) -> "Panel":
-        """A stored panel, which needs no name if it is the only one."""
-        from cisgraph.workflows.gwas.stored import stored_panel
-
-        return stored_panel(self._store, name)
-
-    def score_genes(
-        self,
-        trait: Names | None = None,
-        *,
-        panel: str | None = None,
-        pathways: Paths = (),
-        threads: int | None = None,
-        **settings: Unpack[ScoreSettings],
-    ) -> GeneScores:
-        """Score the genes of traits from their GWAS, and store the scores.
-
-        By default these are all traits with a GWAS, but for those with scores from a file.
-        The settings are as in `cisgraph.gwas.score_genes`.
-        """
-        from cisgraph.workflows.gwas.stored import score_stored
-
-        return score_stored(self._store, trait, panel, pathways, ScoreOptions(**settings), threads)
-
-    def list_panels(self) -> pd.DataFrame:
-        return self._store.for_reading().read(catalogue.panels)
-
-    def list_scores(self, trait: Names | None = None) -> pd.DataFrame:
-        """Gene scores, the strongest first."""
-        graph = self._store.for_reading()
-        return graph.read(catalogue.gene_scores, list(contents.chosen_traits(graph, trait)))
-
-    def list_pathways(self, trait: Names | None = None) -> pd.DataFrame:
-        graph = self._store.for_reading()
-        return graph.read(catalogue.pathways, list(contents.chosen_traits(graph, trait)))
-
     def list_tissues(self) -> pd.DataFrame:
         return self._store.for_reading().read(catalogue.tissues)
 
@@ -239,9 +165,21 @@ class KnowledgeBase:
         """The table and curves of a connectivity run, also one that has been replaced."""
         return saved_connectivity(self._store.home, run)
 
-    def remove(self, *, tissue: Names = (), trait: Names = (), panel: Names = ()) -> pd.DataFrame:
-        """Remove tissues or traits, and their results; or panels, whose own files stay."""
-        return contents.remove(self._store, tissue, trait, panel)
+    def remove(
+        self, *, tissue: Names = (), trait: Names = (), panel: Names = (), annotation: Names = ()
+    ) -> pd.DataFrame:
+        """Remove tissues, traits or annotations, and their results; or panels, whose files stay."""
+        return contents.remove(self._store, tissue, trait, panel, annotation)
+
+    def list_tables(self, run: str | None = None) -> pd.DataFrame:
+        """The tables that analyses have left in the home."""
+        home = self._store.home
+        runs = [run] if run else sorted(saved.runs_with(home))
+        rows = [(it, name) for it in runs for name in saved.table_names(home, it)]
+        return pd.DataFrame(rows, columns=["run", "table"])
+
+    def table(self, run: str, name: str) -> pd.DataFrame:
+        return saved.saved_table(self._store.home, run, name)
 
     def export(
         self, tissue: str, *, genes: Names | None = None, min_weight: float | None = None

@@ -20,7 +20,7 @@ class Network:
     The matrix of an undirected network is symmetric.
     """
 
-    matrix: "sparse.csr_array[np.float64, tuple[int, int]]"
+    matrix: sparse.csr_array[np.float64, tuple[int, int]]
     labels: NDArray[np.object_]
     directed: bool
 

@@ -4,10 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 MOST_READERS = 4
 
@@ -24,7 +20,7 @@ def readers() -> int:
     return min(available_cores(), MOST_READERS)
 
 
-def ordered_map(
+def ordered_map[Item, Outcome](
     function: Callable[[Item], Outcome],
     items: Iterable[Item],
     threads: int,

@@ -82,9 +82,12 @@ def dealt(drawn, observed, bins):
     return ranking
 
 
-def summary(observed, null_curves, sizes):
-    """The area, its z and its p."""
+def summary(observed, null_curves, sizes, undealt=None):
+    """The area, its z and its p. The null is as wide as that of any `undealt` curves, or wider."""
     median = np.median(null_curves, axis=0)
     auc = area(observed, median, sizes)
     null = np.array([area(values, median, sizes) for values in null_curves])
+    if undealt is not None:
+        spread = max(null.std(), np.std([area(values, median, sizes) for values in undealt]))
+        null = null.mean() + (null - null.mean()) * spread / null.std()
     return auc, (auc - null.mean()) / null.std(ddof=1), (1 + sum(null >= auc)) / (1 + len(null))

@@ -60,18 +60,21 @@ def test_the_matched_test_equals_the_literal_one_on_the_same_draws(case):
     centrality = literal.centrality(pairs)
     lengths = (genes["end"] - genes["start"]).to_numpy()
     chromosomes = genes["chromosome"].factorize()[0]
-    draws = MatchedNull(centrality, lengths, chromosomes, ranking, 80, 0).draw(0, 201)
+    matched = MatchedNull(centrality, lengths, chromosomes, ranking, 80, 0)
     products = np.outer(centrality, centrality)
     np.fill_diagonal(products, np.nan)
     expected = literal.curve(products, ranking, SIZES)
-    null = [
-        literal.curve(pairs, draw, SIZES) * expected / literal.curve(products, draw, SIZES)
-        for draw in draws
-    ]
+    null, undealt = (
+        [
+            literal.curve(pairs, draw, SIZES) * expected / literal.curve(products, draw, SIZES)
+            for draw in matched.draw(0, 201, dealt=dealt)
+        ]
+        for dealt in (True, False)
+    )
 
     found = measure_enrichment(wiring, scores, Options(permutations=201), 0)
 
-    slow = literal.summary(literal.curve(pairs, ranking, SIZES), null, SIZES)
+    slow = literal.summary(literal.curve(pairs, ranking, SIZES), null, SIZES, undealt)
     assert_allclose([found.auc[0], found.z[0], found.p[0]], slow, rtol=1e-3, atol=1e-5)
     assert_allclose(found.curve["median"], np.median(null, axis=0), rtol=1e-5)
 

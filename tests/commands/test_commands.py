@@ -45,7 +45,8 @@ def home(kb, monkeypatch):
 def test_every_command_has_an_example_that_works(study, tmp_path):
     shutil.copytree(study, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("circuit"))
     commands = [it for it in contexts(main) if not isinstance(it.command, click.Group)]
-    order = ["circuits infer", "load", "circuits", "score", "connectivity", "list", "export", ""]
+    order = ["circuits infer", "load", "circuits", "score", "connectivity", "enrich", "loci"]
+    order += ["compare", "gene-sets", "list", "export", ""]
     examples = [
         line.removeprefix("  cisgraph ")
         for context in commands
@@ -63,6 +64,7 @@ def test_every_command_has_an_example_that_works(study, tmp_path):
         "genes.png",
         "manhattan.png",
         "stats.png",
+        "traits.png",
         "windows.png",
     }
     assert list(table("db status")) == ["state", "uri", "browser", "pid"]
@@ -133,6 +135,11 @@ def test_an_export_loads_again_as_the_same_network(kb):
         ("gwas prune absent.txt --panel nothing", "names no panel"),
         ("score-genes", "no GWAS waits"),
         ("score-genes --gwas gwas.tsv", "give --gwas, --panel and --genes"),
+        ("enrich --gwas gwas.tsv", "on files, give --annotations"),
+        ("enrich --annotations a.bed --baseline b.bed c.bed", "c.bed needs an --annotations"),
+        ("loci --gwas gwas.tsv", "both --gwas and --genes"),
+        ("compare-traits", "no two traits have loci"),
+        ("gene-sets --gene-list scores.tsv", "either --sets or --constraint"),
         ("demo --folder networks", "holds other files"),
         ("list tissues --home genes.bed", "genes.bed"),
     ],

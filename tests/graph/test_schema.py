@@ -3,7 +3,9 @@
 import pytest
 
 from cisgraph import GraphError, KnowledgeBase
-from cisgraph.schema.model import FORMAT_VERSION, MADE_BY, NODES, RELATIONSHIPS
+from cisgraph.schema.model import FORMAT_VERSION
+from cisgraph.schema.nodes import MADE_BY, NODES
+from cisgraph.schema.relationships import RELATIONSHIPS
 
 TYPES = {
     "string": str,
@@ -30,6 +32,14 @@ def test_everything_stored_is_declared_and_everything_declared_is_stored(
     loaded.load_panel(small_study / "panel", build="hg19")
     loaded.score_genes(statistic="max", pathways=small_study / "pathways.gmt")
     loaded.cluster(1, ["colon", "liver"])
+    loaded.load_gwas(small_study / "stroke.tsv.gz", build="hg19")
+    loaded.load_annotations(small_study / "annotations", build="hg19", group="all", tissue="liver")
+    loaded.load_blocks(small_study / "blocks.bed", build="hg19")
+    loaded.enrich()
+    loaded.loci()
+    loaded.compare_traits()
+    loaded.gene_sets(sets=small_study / "pathways.gmt")
+    loaded.gene_sets(constraint=small_study / "pli.tsv")
     loaded.connectivity(permutations=50, two_stage=True)
     nodes = {node.label: node for node in NODES}
     stored = loaded.cypher("MATCH (n) UNWIND labels(n) AS label RETURN label, labels(n), n")

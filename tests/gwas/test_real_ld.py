@@ -56,7 +56,7 @@ def assert_uniform(tables):
 
 
 def test_null_studies_give_uniform_sums_and_reject_3_to_7_percent_of_tissues(real, nulls):
-    """benchmarks/gwas_checks.py runs more, on all SNPs and networks, and with adaptive draws."""
+    """benchmarks/gwas_checks.py runs more, on more SNPs, and with adaptive draws."""
     tables = [nulls.scores(seed).table for seed in range(80)]
     assert_uniform(tables)
     tissues = [path.name.removesuffix(".txt.gz") for path in sorted(real.NETWORKS.glob("*.txt.gz"))]

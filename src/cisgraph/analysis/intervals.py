@@ -37,24 +37,32 @@ class Intervals:
         )
 
     @classmethod
-    def joined(cls, parts: Iterable["Intervals"]) -> Self:
+    def joined(cls, parts: Iterable[Intervals]) -> Self:
         starts, ends = zip(*((part.starts, part.ends) for part in parts), strict=True)
         return cls(np.concatenate(starts), np.concatenate(ends))
+
+    def table(self) -> pd.DataFrame:
+        """The inverse of `of`."""
+        codes, starts = np.divmod(self.starts, CHROMOSOME_SPACING)
+        chromosomes = pd.Categorical.from_codes(codes, CHROMOSOMES)
+        return pd.DataFrame(
+            {"chromosome": chromosomes, "start": starts, "end": starts + self.lengths}
+        )
 
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, rows: Indices | NDArray[np.bool_]) -> "Intervals":
+    def __getitem__(self, rows: Indices | NDArray[np.bool_]) -> Intervals:
         return Intervals(self.starts[rows], self.ends[rows])
 
     @property
     def lengths(self) -> Positions:
         return self.ends - self.starts
 
-    def widened(self, left: int | Positions, right: int | Positions) -> "Intervals":
+    def widened(self, left: int | Positions, right: int | Positions) -> Intervals:
         return Intervals(self.starts - left, self.ends + right)
 
-    def pairs(self, other: "Intervals") -> tuple[Indices, Indices]:
+    def pairs(self, other: Intervals) -> tuple[Indices, Indices]:
         """The rows of both in each pair that shares a base."""
         # One of the two starts inside the other, and those that do are a run once sorted.
         mine, theirs = np.argsort(self.starts), np.argsort(other.starts)
@@ -63,26 +71,26 @@ class Intervals:
         k, m = runs(np.searchsorted(a.starts, b.starts, "right"), np.searchsorted(a.starts, b.ends))
         return mine[np.r_[i, m]], theirs[np.r_[j, k]]
 
-    def merged(self) -> "Intervals":
+    def merged(self) -> Intervals:
         ordered = self[np.argsort(self.starts)]
         reach = np.maximum.accumulate(ordered.ends)
         opens = np.r_[True, ordered.starts[1:] > reach[:-1]][: len(self)]
         return Intervals(ordered.starts[opens], reach[np.roll(opens, -1)])
 
-    def touches(self, other: "Intervals") -> NDArray[np.bool_]:
+    def touches(self, other: Intervals) -> NDArray[np.bool_]:
         """Which of these share a base with any of the others."""
         union = other.merged()
         begun = np.searchsorted(union.starts, self.ends)
         touching: NDArray[np.bool_] = begun > np.searchsorted(union.ends, self.starts, "right")
         return touching
 
-    def distances_to(self, other: "Intervals") -> Positions:
+    def distances_to(self, other: Intervals) -> Positions:
         """Row by row, how far the other lies to the right: 0 if they overlap, 1 if they abut."""
         right, left = other.starts - self.ends + 1, self.starts - other.ends + 1
         distances: Positions = np.maximum(right, 0) - np.maximum(left, 0)
         return distances
 
-    def shuffled(self, within: "Intervals", rng: np.random.Generator) -> "Intervals":
+    def shuffled(self, within: Intervals, rng: np.random.Generator) -> Intervals:
         """The same lengths, with midpoints spread evenly over the union of `within`."""
         union = within.merged()
         reach = np.cumsum(union.lengths)

@@ -1,6 +1,8 @@
 """The major histocompatibility complex, whose LD reaches over megabases."""
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 CHROMOSOME = "6"
 # The Genome Reference Consortium's region, 1-based and inclusive.
@@ -13,6 +15,15 @@ BOUNDS = {
 EXTENDED_START, EXTENDED_END = 25_000_000, 34_000_000
 
 
-def in_extended_mhc(genes: pd.DataFrame) -> "pd.Series[bool]":
-    overlaps = (genes["end"] > EXTENDED_START) & (genes["start"] < EXTENDED_END)
-    return (genes["chromosome"] == CHROMOSOME) & overlaps
+def overlaps(regions: pd.DataFrame, start: int, end: int) -> pd.Series[bool]:
+    touches = (regions["end"] > start) & (regions["start"] < end)
+    return (regions["chromosome"] == CHROMOSOME) & touches
+
+
+def in_extended_mhc(genes: pd.DataFrame) -> pd.Series[bool]:
+    return overlaps(genes, EXTENDED_START, EXTENDED_END)
+
+
+def holds(variants: pd.DataFrame, first: int, last: int) -> NDArray[np.bool_]:
+    inside = (variants["chromosome"] == CHROMOSOME) & variants["position"].between(first, last)
+    return inside.to_numpy()

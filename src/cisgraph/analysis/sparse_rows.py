@@ -16,7 +16,7 @@ Singles = NDArray[np.float32]
 class SparseRows:
     """A sparse matrix in the types that the compiled product takes."""
 
-    def __init__(self, matrix: "sparse.csr_array[Any, tuple[int, int]]") -> None:
+    def __init__(self, matrix: sparse.csr_array[Any, tuple[int, int]]) -> None:
         self.size = matrix.nnz
         self._starts = matrix.indptr.astype(np.uint64)
         self._columns = matrix.indices.astype(np.uint32)

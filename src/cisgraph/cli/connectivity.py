@@ -19,6 +19,7 @@ from cisgraph.cli.options import (
     seed_option,
     show,
     threads_option,
+    trait_option,
 )
 from cisgraph.progress import log
 
@@ -46,9 +47,7 @@ FILE_OPTIONS = (
     ),
     context_settings={"show_default": True},
 )
-@click.option(
-    "--trait", metavar="NAME", multiple=True, help="A stored trait; by default all. Repeatable."
-)
+@trait_option
 @click.option(
     "--tissue", metavar="NAME", multiple=True, help="A stored tissue; by default all. Repeatable."
 )

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from cisgraph.analysis.enrichment.options import MODELS
 from cisgraph.cli.options import example, knowledge_base, place_options, prints_table
 
 
@@ -63,6 +64,41 @@ def pathways(trait: tuple[str, ...]) -> Any:
     return knowledge_base().list_pathways(trait or None)
 
 
+@list_.command(epilog=example("list annotations"))
+@prints_table
+def annotations() -> Any:
+    """The annotations that were loaded, with their group and tissue."""
+    return knowledge_base().list_annotations()
+
+
+@list_.command(epilog=example("list enrichments --trait gout"))
+@trait_filter
+@click.option("--model", type=click.Choice(MODELS), default=MODELS[0], show_default=True)
+@prints_table
+def enrichments(trait: tuple[str, ...], model: str) -> Any:
+    """The current weights of annotations."""
+    return knowledge_base().enrichment(trait or None).weights(model)
+
+
+@list_.command(epilog=example("list loci --trait gout"))
+@trait_filter
+@prints_table
+def loci(trait: tuple[str, ...]) -> Any:
+    """The current loci."""
+    return knowledge_base().list_loci(trait or None)
+
+
+@list_.command(epilog=example("list tables"))
+@click.option("--run", metavar="ID", help="Only those of this run.")
+@click.option("--name", metavar="NAME", help="Print this table of that run.")
+@prints_table
+def tables(run: str | None, name: str | None) -> Any:
+    """The tables that analyses have left in the home, also those since replaced."""
+    if name and not run:
+        raise click.UsageError("--name needs a --run")
+    return knowledge_base().table(run, name) if run and name else knowledge_base().list_tables(run)
+
+
 @list_.command(epilog=example("list runs"))
 @prints_table
 def runs() -> Any:
@@ -86,9 +122,10 @@ def results(trait: tuple[str, ...], run: str | None) -> Any:
 @click.option("--tissue", metavar="NAME", multiple=True, help="Repeatable.")
 @click.option("--trait", metavar="NAME", multiple=True, help="Repeatable.")
 @click.option("--panel", metavar="NAME", multiple=True, help="Repeatable.")
+@click.option("--annotation", metavar="NAME", multiple=True, help="Repeatable.")
 @prints_table
 def remove(**arguments: Any) -> Any:
-    """Remove tissues or traits, and their results; or panels, whose own files stay."""
+    """Remove tissues, traits or annotations, and their results; or panels, whose own files stay."""
     return knowledge_base().remove(**arguments)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from cisgraph.workflows.connection import Connection
 
 
-def _connection() -> "Connection":
+def _connection() -> Connection:
     """Answers in a fifth of the time that a KnowledgeBase takes to import."""
     from cisgraph.workflows.connection import Connection
 
@@ -29,7 +29,7 @@ def db() -> None:
 
 @db.command(epilog=example("db start"))
 @prints_table
-def start() -> "Status":
+def start() -> Status:
     """Start the home's server, downloading it the first time.
 
     Any command that needs the server does this too. With --uri, check that the server answers.
@@ -46,7 +46,7 @@ def stop() -> None:
 
 @db.command(epilog=example("db status"))
 @prints_table
-def status() -> "Status":
+def status() -> Status:
     """Say whether the server runs, and where."""
     return _connection().status()
 

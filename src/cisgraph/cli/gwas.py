@@ -36,7 +36,7 @@ source_options = combine(
 )
 
 
-def open_files(path: Path, arguments: dict[str, Any]) -> tuple["Gwas", "Panel | None"]:
+def open_files(path: Path, arguments: dict[str, Any]) -> tuple[Gwas, Panel | None]:
     """Take the options about files out of `arguments`, and read what they name."""
     from cisgraph.workflows.gwas.reading import gwas_and_panel
 
@@ -59,7 +59,7 @@ def stored_panel_name(arguments: dict[str, Any]) -> str | None:
     return names[0]
 
 
-def _open(arguments: dict[str, Any], stored_panel: bool) -> tuple["Gwas", "Panel | None"]:
+def _open(arguments: dict[str, Any], stored_panel: bool) -> tuple[Gwas, Panel | None]:
     path, trait = arguments.pop("path"), arguments.pop("trait")
     if (path is None) == (trait is None):
         raise click.UsageError("give a FILE or a --trait")
@@ -103,7 +103,7 @@ def gwas() -> None:
 
 @gwas.command(epilog=example("gwas harmonise gwas.tsv.gz --build hg19"))
 @step()
-def harmonise(statistics: "Gwas", _panel: None) -> "Gwas":
+def harmonise(statistics: Gwas, _panel: None) -> Gwas:
     """Write what `load gwas` would keep, with no database."""
     return statistics
 
@@ -113,7 +113,7 @@ def harmonise(statistics: "Gwas", _panel: None) -> "Gwas":
 @panel_options
 @click.option("--min-n", metavar="N", default=MIN_N, help="Drop variants with fewer samples.")
 @click.option("--keep-palindromic", is_flag=True, help="Keep A/T and C/G SNPs.")
-def qc(statistics: "Gwas", panel: "Panel | None", **settings: Any) -> "Gwas":
+def qc(statistics: Gwas, panel: Panel | None, **settings: Any) -> Gwas:
     """Drop A/T and C/G SNPs, and variants with a small sample.
 
     With --panel, keep what it has, and take its positions and its order of alleles.
@@ -126,7 +126,7 @@ def qc(statistics: "Gwas", panel: "Panel | None", **settings: Any) -> "Gwas":
 @panel_options
 @click.option("--min-r2", default=MIN_R2, help="Both qualities must be above this.")
 @threads_option
-def impute(statistics: "Gwas", panel: "Panel | None", **settings: Any) -> "Gwas":
+def impute(statistics: Gwas, panel: Panel | None, **settings: Any) -> Gwas:
     """Impute z for the panel's other variants, as ImpG does.
 
     Each gets ImpG's quality r2pred, and r2_held_out, which a small panel does not inflate.
@@ -138,7 +138,7 @@ def impute(statistics: "Gwas", panel: "Panel | None", **settings: Any) -> "Gwas"
 
 @gwas.command("drop-mhc", epilog=example("gwas drop-mhc --trait gout"))
 @step()
-def drop_mhc(statistics: "Gwas", _panel: None) -> "Gwas":
+def drop_mhc(statistics: Gwas, _panel: None) -> Gwas:
     """Leave out the MHC, by its bounds in the right build."""
     return cisgraph.gwas.drop_mhc(statistics)
 
@@ -149,7 +149,7 @@ def drop_mhc(statistics: "Gwas", _panel: None) -> "Gwas":
 @click.option("--r2", default=PRUNING_R2, help="A clump takes variants above this LD.")
 @click.option("--distance", metavar="BASES", default=PRUNING_DISTANCE, help="And this near.")
 @threads_option
-def prune(statistics: "Gwas", panel: "Panel | None", **settings: Any) -> "Gwas":
+def prune(statistics: Gwas, panel: Panel | None, **settings: Any) -> Gwas:
     """Keep the strongest variant of each clump, as PLINK's --clump does.
 
     Without a panel, distance alone makes a clump.

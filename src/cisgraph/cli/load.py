@@ -7,6 +7,7 @@ import click
 
 from cisgraph.cli.options import (
     PATH,
+    annotation_options,
     build_option,
     chain_option,
     example,
@@ -25,7 +26,7 @@ from cisgraph.cli.options import (
 @click.group()
 @place_options
 def load() -> None:
-    """Put genes, networks, circuits, GWAS, panels and gene scores into the graph."""
+    """Put genes, networks, circuits, GWAS, panels, annotations and gene scores into the graph."""
 
 
 @load.command(epilog=example("load genes genes.bed --build hg19"))
@@ -101,7 +102,11 @@ def scores(paths: tuple[Path, ...], **arguments: Any) -> Any:
     return knowledge_base().load_scores(paths, **arguments)
 
 
-@load.command(epilog=example("load gwas gwas.tsv.gz --trait gout --build hg19"))
+@load.command(
+    epilog=example(
+        "load gwas gwas.tsv.gz --trait gout --build hg19", "load gwas stroke.tsv.gz --build hg19"
+    )
+)
 @click.argument("source", metavar="FILE", type=PATH)
 @click.option("--trait", metavar="NAME", help="By default the file's stem.")
 @gwas_options
@@ -125,3 +130,28 @@ def panel(paths: tuple[Path, ...], **arguments: Any) -> Any:
     read where they lie, so keep them there.
     """
     return knowledge_base().load_panel(paths, **arguments)
+
+
+@load.command(epilog=example("load annotations annotations/ --build hg19 --groups clusters.tsv"))
+@click.argument("paths", metavar="[PATH]...", type=PATH, nargs=-1)
+@build_option("The files' genome")
+@chain_option
+@click.option("--group", metavar="NAME", help="The group of all of these.")
+@click.option("--tissue", metavar="NAME", help="The stored tissue that they were measured in.")
+@annotation_options
+@prints_table
+def annotations(paths: tuple[Path, ...], **arguments: Any) -> Any:
+    """Load regions (BED, narrowPeak, a table of cell types) or tables with a row per variant.
+
+    Each file, cell type or column becomes an annotation, and replaces one of that name.
+    """
+    return knowledge_base().load_annotations(paths, **arguments)
+
+
+@load.command(epilog=example("load blocks blocks.bed --build hg19"))
+@click.argument("path", metavar="FILE", type=PATH)
+@build_option()
+@prints_table
+def blocks(**arguments: Any) -> Any:
+    """Load LD blocks, such as LDetect's, in place of the earlier ones."""
+    return knowledge_base().load_blocks(**arguments)

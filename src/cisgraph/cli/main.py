@@ -9,7 +9,18 @@ from typing import Any
 
 import click
 
-from cisgraph.cli import circuits, connectivity, contents, db, demo, gwas, load, score_genes
+from cisgraph.cli import (
+    circuits,
+    connectivity,
+    contents,
+    db,
+    demo,
+    enrich,
+    gwas,
+    load,
+    score_genes,
+    traits,
+)
 from cisgraph.cli.options import example, place_options
 from cisgraph.errors import CisgraphError
 from cisgraph.version import __version__
@@ -51,6 +62,10 @@ for command in (
     gwas.gwas,
     score_genes.score_genes,
     connectivity.connectivity,
+    enrich.enrich,
+    enrich.loci,
+    traits.compare_traits,
+    traits.gene_sets,
 ):
     main.add_command(command)
 

@@ -54,7 +54,7 @@ def place() -> dict[str, str]:
     return dict(click.get_current_context().meta.get("place", {}))
 
 
-def knowledge_base() -> "KnowledgeBase":
+def knowledge_base() -> KnowledgeBase:
     from cisgraph.knowledge_base import KnowledgeBase
 
     return click.get_current_context().with_resource(KnowledgeBase(**place()))
@@ -252,4 +252,16 @@ panel_options = combine(
         help="With a file: PLINK or VCF files, as for `load panel`. With --trait: a stored panel.",
     ),
     sample_options,
+)
+trait_option = click.option(
+    "--trait", metavar="NAME", multiple=True, help="A stored trait; by default all. Repeatable."
+)
+ANNOTATION_FILES = ("baseline", "groups", "by", "one_based")
+annotation_options = combine(
+    click.option(
+        "--baseline", type=PATH, multiple=True, help="Annotations for every model. Repeatable."
+    ),
+    click.option("--groups", type=PATH, help="A table of annotation and group."),
+    click.option("--by", metavar="COLUMN", help="The column that parts a table into cell types."),
+    click.option("--one-based", is_flag=True, help="The regions' starts count from 1."),
 )

@@ -23,6 +23,7 @@ from cisgraph.cli.options import (
     seed_option,
     show,
     threads_option,
+    trait_option,
 )
 
 
@@ -34,9 +35,7 @@ from cisgraph.cli.options import (
     ),
     context_settings={"show_default": True},
 )
-@click.option(
-    "--trait", metavar="NAME", multiple=True, help="A stored GWAS; by default all. Repeatable."
-)
+@trait_option
 @click.option(
     "--statistic",
     type=click.Choice(STATISTICS),

@@ -1,15 +1,17 @@
-"""A simulated GWAS of the demo's trait, a reference panel for it, and pathways."""
+"""A simulated GWAS of the demo's trait, a reference panel for it, pathways and annotations."""
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from cisgraph.analysis.gwas.genotypes import pack, to_bed
 from cisgraph.demo.genome import CHROMOSOMES
-from cisgraph.demo.simulate import PLANTED, World, save
+from cisgraph.demo.simulate import PLACE, PLANTED, World, save
 from cisgraph.loader.files.panels.plink import BED_MAGIC
+from cisgraph.network import Indices
 
 SAMPLES, STUDY_SIZE = 200, 50_000
 SPACING, BLOCK = 8_000, 8
@@ -17,28 +19,46 @@ NEIGHBOUR_R, CAUSAL_Z, TYPED_SHARE = 0.9, 4.5, 0.9
 
 
 def write_association_study(world: World, folder: Path, seed: int = 0) -> None:
-    """`gwas.tsv.gz`, the PLINK files `panel`, and `pathways.gmt` with each tissue's module.
+    """The PLINK files `panel`; `gwas.tsv.gz` and a second study; and what else their steps read.
 
-    LD decays within blocks, and each gene of the planted module holds a causal variant.
+    LD decays within blocks, and each gene of the planted module holds a causal variant. Those of
+    `stroke.tsv.gz` lie in the first tissue's module, and in a few genes of the planted one.
     """
     rng, genes = np.random.default_rng(seed), world.genome.genes
     per_chromosome = (int(genes["end"].max()) // (SPACING * BLOCK) + 1) * BLOCK
-    blocks = CHROMOSOMES * per_chromosome // BLOCK
-    frequency = rng.uniform(0.05, 0.95, blocks)
+    frequency = rng.uniform(0.05, 0.95, CHROMOSOMES * per_chromosome // BLOCK)
+    variants = _write_panel(rng, frequency, per_chromosome, folder)
+    first_rows = ((genes["chromosome"] - 1) * per_chromosome + genes["first"] // SPACING).to_numpy()
+    planted, first = world.modules.get(PLANTED, np.arange(0)), next(iter(world.modules.values()))
+    for name, causal in [("gwas", planted), ("stroke", np.union1d(first, planted[::4]))]:
+        save(_study(rng, variants, frequency, first_rows[causal]), folder / f"{name}.tsv.gz")
+
+    (folder / "annotations").mkdir(exist_ok=True)
+    lines = []
+    for tissue, members in world.modules.items():
+        lines.append("\t".join([f"{tissue} module", "simulated", *genes["symbol"].iloc[members]]))
+        others = rng.choice(len(genes), 2 * len(members), replace=False)
+        own = genes.iloc[np.union1d(members, others)]
+        peaks = own.assign(start=own["first"] - 2 * SPACING, end=own["first"] + 2 * SPACING)
+        save(peaks[PLACE], folder / "annotations" / f"{tissue}.bed")
+    (folder / "pathways.gmt").write_text("\n".join(lines) + "\n")
+    starts = variants.iloc[:: 16 * BLOCK].rename(columns={"base_pair_location": "start"})
+    ends = starts.groupby("chromosome")["start"].shift(-1, fill_value=per_chromosome * SPACING)
+    save(starts.assign(end=ends)[PLACE], folder / "blocks.bed")
+    pli = pd.DataFrame({"gene": genes["symbol"], "pLI": rng.beta(0.2, 0.5, len(genes)).round(4)})
+    save(pli, folder / "pli.tsv")
+
+
+def _write_panel(
+    rng: np.random.Generator, frequency: NDArray[np.float64], per_chromosome: int, folder: Path
+) -> pd.DataFrame:
+    blocks = len(frequency)
     haplotypes = rng.random((BLOCK, blocks, 2 * SAMPLES), np.float32) < frequency[:, None]
-    z = rng.normal(size=(BLOCK, blocks))
     for step in range(1, BLOCK):
         copied = rng.random((blocks, 2 * SAMPLES), np.float32) < NEIGHBOUR_R
         haplotypes[step] = np.where(copied, haplotypes[step - 1], haplotypes[step])
-        z[step] = NEIGHBOUR_R * z[step - 1] + np.sqrt(1 - NEIGHBOUR_R**2) * z[step]
-    for gene in genes.iloc[world.modules.get(PLANTED, [])].to_dict("records"):
-        row = (gene["chromosome"] - 1) * per_chromosome + gene["first"] // SPACING
-        decay = NEIGHBOUR_R ** np.abs(np.arange(BLOCK) - row % BLOCK)
-        z[:, row // BLOCK] += rng.choice([-CAUSAL_Z, CAUSAL_Z]) * decay
-
-    rows = np.arange(blocks * BLOCK)
+    rows, bases = np.arange(blocks * BLOCK), np.array([*"ACGT"])
     first = rng.integers(0, 4, len(rows))
-    bases = np.array([*"ACGT"])
     variants = pd.DataFrame(
         {
             "chromosome": rows // per_chromosome + 1,
@@ -54,19 +74,28 @@ def write_association_study(world: World, folder: Path, seed: int = 0) -> None:
     (folder / "panel.bed").write_bytes(BED_MAGIC + to_bed(packed, SAMPLES))
     variants.to_csv(folder / "panel.bim", sep="\t", header=False, index=False)
     (folder / "panel.fam").write_text("".join(f"0 S{n} 0 0 0 -9\n" for n in range(SAMPLES)))
+    return variants.drop(columns="centimorgans")
 
-    frequency, z = np.repeat(frequency, BLOCK), z.T.ravel()
+
+def _study(
+    rng: np.random.Generator,
+    variants: pd.DataFrame,
+    frequency: NDArray[np.float64],
+    causal: Indices,
+) -> pd.DataFrame:
+    z = rng.normal(size=(len(frequency), BLOCK))
+    for step in range(1, BLOCK):
+        z[:, step] = NEIGHBOUR_R * z[:, step - 1] + np.sqrt(1 - NEIGHBOUR_R**2) * z[:, step]
+    for row in causal.tolist():
+        decay = NEIGHBOUR_R ** np.abs(np.arange(BLOCK) - row % BLOCK)
+        z[row // BLOCK] += rng.choice([-CAUSAL_Z, CAUSAL_Z]) * decay
+    frequency, scores = np.repeat(frequency, BLOCK), z.ravel()
     error = (2 * STUDY_SIZE * frequency * (1 - frequency)) ** -0.5
-    statistics = variants.drop(columns="centimorgans").assign(
-        beta=(z * error).round(6),
+    statistics = variants.assign(
+        beta=(scores * error).round(6),
         standard_error=error.round(6),
         effect_allele_frequency=frequency.round(3),
-        p_value=2 * ndtr(-np.abs(z)),
+        p_value=2 * ndtr(-np.abs(scores)),
         n=STUDY_SIZE,
     )
-    save(statistics[rng.random(len(rows)) < TYPED_SHARE], folder / "gwas.tsv.gz")
-    lines = (
-        "\t".join([f"{tissue} module", "simulated", *genes["symbol"].iloc[members]]) + "\n"
-        for tissue, members in world.modules.items()
-    )
-    (folder / "pathways.gmt").write_text("".join(lines))
+    return statistics[rng.random(len(variants)) < TYPED_SHARE]

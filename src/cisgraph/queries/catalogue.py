@@ -37,10 +37,10 @@ def panel_nodes(tx: Transaction) -> dict[str, Properties]:
 
 
 def shelved(tx: Transaction) -> list[str]:
-    """The names under which the home keeps statistics and panels."""
+    """The names of the folders in the home that some node needs."""
     statement = """
-        MATCH (n:Trait|Panel) WITH coalesce(n.gwas, n.folder) AS name WHERE name IS NOT NULL
-        RETURN name
+        MATCH (n:Trait|Panel|Annotation|BlockTable) UNWIND [n.gwas, n.folder, n.table] AS name
+        WITH DISTINCT name WHERE name IS NOT NULL RETURN name
     """
     return column(tx, statement)
 
@@ -53,6 +53,8 @@ def builds(tx: Transaction) -> dict[str, str]:
         RETURN ["the graph's circuits and links", c.build] AS pair
         UNION MATCH (t:Trait) RETURN ['the statistics of ' + t.name, t.build] AS pair
         UNION MATCH (p:Panel) RETURN ['the variants of panel ' + p.name, p.build] AS pair
+        UNION MATCH (a:Annotation) RETURN ["the graph's annotations", a.build] AS pair
+        UNION MATCH (b:BlockTable) RETURN ["the graph's LD blocks", b.build] AS pair
     """
     return {what: build for what, build in column(tx, statement) if build}
 
@@ -131,7 +133,7 @@ def pathways(tx: Transaction, trait_names: list[str]) -> pd.DataFrame:
     return frame(
         tx,
         """
-        MATCH (g:GeneSet)-[s:ENRICHED_FOR]->(t:Trait) WHERE t.name IN $traits
+        MATCH (g:GeneSet)-[s:PATHWAY_SCORED_FOR]->(t:Trait) WHERE t.name IN $traits
         RETURN t.name AS trait, g.name AS pathway, s.genes AS genes, s.units AS units,
                s.chi2 AS chi2, s.p AS p, s.neg_log10_p AS neg_log10_p, s.q AS q
         ORDER BY trait, neg_log10_p DESC, pathway

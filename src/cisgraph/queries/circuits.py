@@ -4,7 +4,7 @@ import pandas as pd
 
 from cisgraph.graph import Transaction, column, row
 from cisgraph.queries.catalogue import Properties, frame
-from cisgraph.schema.model import ENHANCES
+from cisgraph.schema.relationships import ENHANCES
 
 
 def unused_circuits(tx: Transaction, home_key: str) -> list[str]:

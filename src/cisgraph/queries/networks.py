@@ -11,7 +11,8 @@ from cisgraph.errors import GraphError
 from cisgraph.graph import Graph, Transaction, column, row
 from cisgraph.network import Indices, Network
 from cisgraph.queries.catalogue import Properties
-from cisgraph.schema.model import READY, network_type
+from cisgraph.schema.model import READY
+from cisgraph.schema.relationships import network_type
 from cisgraph.threads import ordered_map, readers
 
 EDGES_PER_READER = 100_000

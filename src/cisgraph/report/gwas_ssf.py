@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from xopen import xopen
@@ -26,33 +27,33 @@ REQUIRED = {
 OPTIONAL = ("n", "n_eff", "info", "r2pred", "r2_held_out", "clump_size")
 
 
-def blocks(gwas: Gwas) -> Iterator[bytes]:
-    """The header, and then many lines at a time."""
-    variants = gwas.variants
+def _naming(variants: pd.DataFrame) -> Callable[[slice], dict[str, pa.Array]]:
+    """A function from rows to the columns that name their variants."""
     names = [it.replace("\t", " ").replace('"', "'") for it in allele_names(variants).tolist()]
     alleles = pa.array([spreadsheet_safe(name) or None for name in names], pa.string())
 
     def columns(rows: slice) -> dict[str, pa.Array]:
-        def numbers(name: str) -> pa.Array:
-            if name not in variants:
-                return pa.nulls(len(chromosomes))
-            return pa.array(gwas.column(name)[rows], from_pandas=True)
-
-        chromosomes, rs = codes(variants, "chromosome")[rows], gwas.column("rs")[rows]
+        chromosomes = codes(variants, "chromosome")[rows]
+        positions, rs = (variants[name].to_numpy()[rows] for name in ("position", "rs"))
         digits = pa.array(rs, mask=rs == 0).cast(pa.string())
         return {
             "chromosome": pa.array(chromosomes + 1, mask=chromosomes < 0),
-            "base_pair_location": pa.array(gwas.column("position")[rows], mask=chromosomes < 0),
+            "base_pair_location": pa.array(positions, mask=chromosomes < 0),
             **{name: alleles.take(codes(variants, name)[rows]) for name in ALLELES},
-            **{heading: numbers(name) for name, heading in REQUIRED.items()},
             "rsid": pc.binary_join_element_wise("rs", digits, ""),
-            **{name: numbers(name) for name in OPTIONAL if name in variants},
-            **(
-                {"z": pa.array(gwas.z(rows).astype(np.float32), from_pandas=True)}
-                if gwas.is_signed
-                else {}
-            ),
         }
+
+    return columns
+
+
+def _numbers(variants: pd.DataFrame, name: str, rows: slice) -> pa.Array:
+    if name not in variants:
+        return pa.nulls(len(variants.index[rows]))
+    return pa.array(variants[name].to_numpy()[rows], from_pandas=True)
+
+
+def _text(columns: Callable[[slice], dict[str, pa.Array]], count: int) -> Iterator[bytes]:
+    """The header, and then many lines at a time."""
 
     def lines(first: int) -> bytes:
         cells = [
@@ -65,13 +66,46 @@ def blocks(gwas: Gwas) -> Iterator[bytes]:
         return bytes(text[0].as_buffer()) + b"\n"
 
     yield ("\t".join(columns(slice(1))) + "\n").encode()
-    yield from ordered_map(lines, range(0, len(gwas), ROWS_AT_ONCE), readers())
+    yield from ordered_map(lines, range(0, count, ROWS_AT_ONCE), readers())
+
+
+def blocks(gwas: Gwas) -> Iterator[bytes]:
+    variants, naming = gwas.variants, _naming(gwas.variants)
+
+    def columns(rows: slice) -> dict[str, pa.Array]:
+        found = naming(rows)
+        rsids = found.pop("rsid")
+        found |= {heading: _numbers(variants, name, rows) for name, heading in REQUIRED.items()}
+        found["rsid"] = rsids
+        found |= {name: _numbers(variants, name, rows) for name in OPTIONAL if name in variants}
+        if gwas.is_signed:
+            found["z"] = pa.array(gwas.z(rows).astype(np.float32), from_pandas=True)
+        return found
+
+    return _text(columns, len(gwas))
+
+
+def save_variants(variants: pd.DataFrame, path: Path) -> None:
+    """Any numbers for each variant, which is named as in GWAS-SSF."""
+    naming, numeric = (
+        _naming(variants),
+        [it for it in variants.columns if variants[it].dtype.kind == "f"],
+    )
+
+    def columns(rows: slice) -> dict[str, pa.Array]:
+        return naming(rows) | {name: _numbers(variants, name, rows) for name in numeric}
+
+    _write(_text(columns, len(variants)), path)
+
+
+def _write(text: Iterator[bytes], path: Path) -> None:
+    with xopen(path, "wb", threads=0) as file:
+        for block in text:
+            file.write(block)
 
 
 def save(gwas: Gwas, path: Path) -> None:
-    with xopen(path, "wb", threads=0) as file:
-        for block in blocks(gwas):
-            file.write(block)
+    _write(blocks(gwas), path)
     if not path.is_file():  # a pipe or a device has no place beside it
         return
     with path.open("rb") as written:

@@ -16,7 +16,7 @@ _FORMULA = re.compile(r"\s*[=+@-](?!$|[\d.]+(e[-+]?\d+)?$)", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
-def columns_of(frame: "pd.DataFrame") -> Columns:
+def columns_of(frame: pd.DataFrame) -> Columns:
     plain = frame.astype(object).where(frame.notna(), None)
     return {str(name): plain[name].tolist() for name in plain}
 

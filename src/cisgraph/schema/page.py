@@ -2,14 +2,9 @@
 
 from collections.abc import Iterable
 
-from cisgraph.schema.model import (
-    FORMAT_VERSION,
-    MADE_BY,
-    NODES,
-    RELATIONSHIPS,
-    Property,
-    Relationship,
-)
+from cisgraph.schema.model import FORMAT_VERSION, Property, Relationship
+from cisgraph.schema.nodes import MADE_BY, NODES
+from cisgraph.schema.relationships import RELATIONSHIPS
 
 
 def _pattern(relationship: Relationship) -> str:

@@ -36,7 +36,7 @@ class Connection:
         self._graph: Graph | None = None
         self._pid: int | None = None
 
-    def graph(self) -> "Graph":
+    def graph(self) -> Graph:
         """Connect, starting the home's server if it is not running."""
         from cisgraph.graph import Graph  # slow to import, and `db status` needs no driver
 
@@ -87,7 +87,7 @@ class Connection:
         return f"{status.browser}?dbms={quote(login, safe='')}"
 
 
-def _browser_of(graph: "Graph") -> str | None:
+def _browser_of(graph: Graph) -> str | None:
     from cisgraph.graph import column
 
     statement = """

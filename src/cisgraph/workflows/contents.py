@@ -7,6 +7,7 @@ import pandas as pd
 from cisgraph.errors import GraphError, InputError, known_name
 from cisgraph.graph import Graph, Transaction
 from cisgraph.loader.files.builds import check_builds
+from cisgraph.loader.graph.enrichment import remove_annotation
 from cisgraph.loader.graph.gwas import remove_panel
 from cisgraph.loader.graph.tissues import begin_removal
 from cisgraph.loader.graph.traits import remove_trait
@@ -15,6 +16,7 @@ from cisgraph.network import Network
 from cisgraph.progress import log
 from cisgraph.queries import catalogue
 from cisgraph.queries.catalogue import Properties
+from cisgraph.queries.enrichment import annotation_nodes
 from cisgraph.queries.genes import gene_names, known_symbols, stored_nodes
 from cisgraph.queries.networks import export_network
 from cisgraph.schema.model import READY
@@ -97,15 +99,21 @@ def stored_symbols(graph: Graph, genes: list[str]) -> list[str]:
     return sorted(symbols)
 
 
-def remove(store: Store, tissues: Names, traits: Names, panels: Names) -> pd.DataFrame:
-    tissues, traits, panels = as_names(tissues), as_names(traits), as_names(panels)
-    if not (tissues or traits or panels):
-        raise InputError("name what to remove, with --panel, --tissue or --trait")
+def remove(
+    store: Store, tissues: Names, traits: Names, panels: Names, annotations: Names
+) -> pd.DataFrame:
+    named = {
+        "tissue": (as_names(tissues), catalogue.tissue_nodes),
+        "trait": (as_names(traits), catalogue.trait_nodes),
+        "panel": (as_names(panels), catalogue.panel_nodes),
+        "annotation": (as_names(annotations), annotation_nodes),
+    }
+    if not any(names for names, _ in named.values()):
+        raise InputError("name what to remove, with --annotation, --panel, --tissue or --trait")
     with store.writing() as writer:
         chosen = {
-            "tissue": choose("tissue", tissues, writer.graph.read(catalogue.tissue_nodes)),
-            "trait": choose("trait", traits, writer.graph.read(catalogue.trait_nodes)),
-            "panel": choose("panel", panels, writer.graph.read(catalogue.panel_nodes)),
+            kind: choose(kind, names, writer.graph.read(nodes))
+            for kind, (names, nodes) in named.items()
         }
 
         def mark(tx: Transaction) -> list[Properties]:
@@ -113,6 +121,8 @@ def remove(store: Store, tissues: Names, traits: Names, panels: Names) -> pd.Dat
                 remove_trait(tx, trait)
             for panel in chosen["panel"]:
                 remove_panel(tx, panel)
+            for annotation in chosen["annotation"]:
+                remove_annotation(tx, annotation)
             return [begin_removal(tx, name) for name in chosen["tissue"]]
 
         writer.finish(writer.graph.write(mark))

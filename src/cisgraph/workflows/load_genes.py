@@ -10,6 +10,7 @@ from cisgraph.loader.files.scores import one_score_per_gene
 from cisgraph.loader.files.sources import PathLike, Paths
 from cisgraph.loader.graph.circuits import follow_new_names
 from cisgraph.loader.graph.genes import write_genes
+from cisgraph.loader.graph.loci import link_nearest_genes
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.staging import Staged
 from cisgraph.loader.graph.tissues import begin_load
@@ -55,6 +56,7 @@ def load_genes(store: Store, path: PathLike, build: str, names: Paths) -> pd.Dat
             def write(tx: Transaction) -> list[catalogue.Properties]:
                 write_genes(tx, table, build, checksum, run)
                 follow_new_names(tx, moved)
+                link_nearest_genes(tx, table.coordinates)
                 if have_moved:
                     mark_scores_stale(tx)
                 for trait, renamed in scores.items():

@@ -1,7 +1,6 @@
 """Reading steps that the loads and the analyses of files share."""
 
 from collections.abc import Callable, Iterable, Sized
-from typing import TypeVar
 
 import pandas as pd
 
@@ -12,10 +11,8 @@ from cisgraph.loader.files.sources import Entry, PathLike, Paths, Source, as_pat
 from cisgraph.names import GeneNames
 from cisgraph.tally import Tally
 
-Content = TypeVar("Content", bound=Sized)
 
-
-def read_file(
+def read_file[Content: Sized](
     reader: Callable[[Source, Tally], Content], path: PathLike, checksums: dict[str, str]
 ) -> Content:
     source, tally = read_source(path).recorded(checksums), Tally()
@@ -76,5 +73,5 @@ def without_excluded(
     return genes
 
 
-def by_symbol(scores: pd.DataFrame) -> "pd.Series[float]":
+def by_symbol(scores: pd.DataFrame) -> pd.Series[float]:
     return scores.set_index("symbol")["neg_log10_p"]

@@ -11,6 +11,7 @@ from cisgraph.graph import Graph, Transaction
 from cisgraph.home import turn
 from cisgraph.loader.graph import ownership, tissues
 from cisgraph.loader.graph.circuits import drop_unused_circuits
+from cisgraph.loader.graph.enrichment import mark_stale_results
 from cisgraph.loader.graph.genes import drop_unused_nodes
 from cisgraph.loader.graph.shelf import Shelf
 from cisgraph.loader.graph.staging import Staged, Staging
@@ -18,7 +19,8 @@ from cisgraph.progress import bar, log
 from cisgraph.queries import catalogue
 from cisgraph.queries.circuits import unused_circuits
 from cisgraph.queries.networks import count_edges
-from cisgraph.schema.model import LOADING, NETWORK_PART, READY, network_type
+from cisgraph.schema.model import LOADING, NETWORK_PART, READY
+from cisgraph.schema.relationships import network_type
 from cisgraph.workflows.connection import Connection
 
 
@@ -89,6 +91,7 @@ class Store:
             finally:
                 with suppress(CisgraphError):  # with the server gone, the next command does it
                     _drop_unneeded_tables(writer)
+                    writer.graph.write(mark_stale_results)
 
     def shelf(self) -> Shelf:
         return Shelf(self.home.shelf(self.for_reading().read(ownership.graph_id) or ""))

@@ -2,12 +2,10 @@
 
 from dataclasses import asdict
 
-import pandas as pd
-
 from cisgraph.analysis.connectivity.options import Options
 from cisgraph.analysis.connectivity.result import Connectivity
 from cisgraph.errors import InputError, known_name
-from cisgraph.home import Home, replacing
+from cisgraph.home import Home
 from cisgraph.loader.files.sources import Paths, as_paths
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.traits import input_checksums, write_connectivity
@@ -15,9 +13,10 @@ from cisgraph.progress import log
 from cisgraph.queries import genes
 from cisgraph.workflows.contents import Names, chosen_tissues, scored_traits
 from cisgraph.workflows.reading import by_symbol, without_excluded
+from cisgraph.workflows.saved import runs_with, save_tables, saved_table
 from cisgraph.workflows.store import Store
 
-TABLE, CURVES = "connectivity.parquet", "connectivity_curves.parquet"
+TABLE, CURVES = "connectivity", "connectivity_curves"
 
 
 def stored_connectivity(
@@ -68,9 +67,7 @@ def stored_connectivity(
         by_type,
     )
 
-    for name, table in [(CURVES, result.curves), (TABLE, result.table)]:
-        with replacing(store.home.runs / run.id / name) as file:
-            table.to_parquet(file)
+    save_tables(store.home, run.id, {CURVES: result.curves, TABLE: result.table})
     with store.writing() as writer:
         replaced = writer.graph.write(write_connectivity, result.table, run)
     log.info(f"Stored as run {run.id}")
@@ -80,8 +77,5 @@ def stored_connectivity(
 
 
 def saved_connectivity(home: Home, run: str) -> Connectivity:
-    saved = [path.parent.name for path in home.runs.glob(f"*/{TABLE}")]
-    folder = home.runs / known_name("connectivity run", run, saved)
-    return Connectivity(
-        pd.read_parquet(folder / TABLE), pd.read_parquet(folder / CURVES), folder.name
-    )
+    run = known_name("connectivity run", run, runs_with(home, TABLE))
+    return Connectivity(saved_table(home, run, TABLE), saved_table(home, run, CURVES), run)

@@ -91,7 +91,7 @@ def circuit_summary(router: Router, samples: Sequence[int]) -> dict[str, object]
 
 
 def _shortest_paths(
-    links: "Matrix[np.float32, tuple[int, int]]", backward: "Matrix[np.float32, tuple[int, int]]"
+    links: Matrix[np.float32, tuple[int, int]], backward: Matrix[np.float32, tuple[int, int]]
 ) -> tuple[Doubles, Indices]:
     """Brandes's betweenness, a level at a time and for a block of sources at once."""
     size = links.shape[0]

@@ -97,7 +97,7 @@ def _union(first: Network, second: Network) -> Network:
     labels = np.array(sorted({*first.labels, *second.labels}), object)
     number = {label: index for index, label in enumerate(labels)}
 
-    def widened(network: Network) -> "sparse.csr_array[np.float64, tuple[int, int]]":
+    def widened(network: Network) -> sparse.csr_array[np.float64, tuple[int, int]]:
         places = np.array([number[label] for label in network.labels], np.int32)
         counts = np.zeros(len(labels) + 1, np.int32)
         counts[places + 1] = np.diff(network.matrix.indptr)

@@ -148,7 +148,7 @@ def against_eqtls(
 
 
 def against_expression(
-    in_degrees: Mapping[str, "pd.Series[float]"], expression: pd.DataFrame, seed: int
+    in_degrees: Mapping[str, pd.Series[float]], expression: pd.DataFrame, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each gene's correlation across tissues, and their mean against shuffles of the tissues."""
     check_samples(len(in_degrees), "tissues with both a network and expression")

@@ -1,7 +1,8 @@
 """The test of one trait in one network."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -104,12 +105,31 @@ class Ranking:
         return np.maximum(curves, self._floor, out=curves)
 
     def null_curves(self, draws: range, threads: int) -> Iterator[Doubles]:
+        return self._in_batches(self._null.draw, draws, threads)
+
+    def _in_batches(
+        self, draw: Callable[[int, int], Orders], draws: range, threads: int
+    ) -> Iterator[Doubles]:
         size = min(LARGEST_BATCH, -(-len(draws) // threads))
         return ordered_map(
-            lambda first: self._curves(self._null.draw(first, min(size, draws.stop - first))),
+            lambda first: self._curves(draw(first, min(size, draws.stop - first))),
             draws[::size],
             threads,
         )
+
+    def widening(self, areas: Doubles, median: Doubles, threads: int) -> Doubles:
+        """How much wider the first draws' areas spread before they are dealt, if at all.
+
+        Dealing fixes the null's centre, but it breaks up streaks and so narrows the null.
+        """
+        if not isinstance(self._null, MatchedNull):
+            return np.ones(2)
+        moved = self._in_batches(partial(self._null.draw, dealt=False), range(len(areas)), threads)
+        whole, spread = (
+            self.grid.areas(np.concatenate([*moved]), median).std(axis=0),
+            areas.std(axis=0),
+        )
+        return np.asarray(np.divide(whole, spread, out=np.ones(2), where=spread > 1e-6).clip(1))
 
 
 def _quantiles(curves: Doubles, shares: list[float]) -> Doubles:
@@ -143,6 +163,9 @@ def measure_enrichment(
             (rough_median,) = _quantiles(band_curves[0], [0.5])
             (observed,) = ranking.grid.areas(ranking.observed[None], rough_median)
         areas = np.concatenate([ranking.grid.areas(batch, rough_median) for batch in batches])
+        if draws.start == 0:
+            centre, widening = areas.mean(axis=0), ranking.widening(areas, rough_median, threads)
+        areas += (areas - centre) * (widening - 1)
         null_areas.append(areas)
         exceedances += (areas >= observed - 1e-6).sum(axis=0)  # rounding must not split a tie
         if options.permutations is None and exceedances.min() >= ENOUGH_EXCEEDANCES:

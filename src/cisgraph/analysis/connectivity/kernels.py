@@ -5,7 +5,7 @@ ranking, and a *point* is a number of top genes.
 """
 
 from math import isqrt
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ from cisgraph.analysis.sparse_rows import SparseRows
 from cisgraph.network import Indices, Network
 from cisgraph.threads import ordered_map
 
-Matrix: TypeAlias = "sparse.csr_array[np.float64, tuple[int, int]]"
+type Matrix = "sparse.csr_array[np.float64, tuple[int, int]]"
 Orders = NDArray[np.uint16]
 Singles = NDArray[np.float32]
 Doubles = NDArray[np.float64]

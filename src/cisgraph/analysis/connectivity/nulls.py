@@ -94,12 +94,12 @@ class MatchedNull:
         self._depth = depth
         self._seed = seed
 
-    def draw(self, first: int, count: int) -> Orders:
+    def draw(self, first: int, count: int, *, dealt: bool = True) -> Orders:
         uniforms = _uniforms(self._seed, first, count, 3 * (len(self._bounds) - 1))
         place, turn, flip = np.hsplit(uniforms, 3)
         turns = (turn * np.diff(self._bounds)).astype(np.intp)
         rankings = _move(self._ranking, self._bounds, np.argsort(place, axis=1), turns, flip < 0.5)
-        for deal in self._deals:
+        for deal in self._deals if dealt else ():
             _deal(rankings, *deal)
         return np.ascontiguousarray(rankings[:, : self._depth])
 

@@ -31,7 +31,7 @@ Outcomes = dict[tuple[str, str], Enrichment | Untestable]
 
 def rank_tissues(
     networks: Mapping[str, Callable[[], Network]],
-    scores: Mapping[str, "pd.Series[float]"],
+    scores: Mapping[str, pd.Series[float]],
     genes: pd.DataFrame,
     options: Options,
     threads: int | None = None,

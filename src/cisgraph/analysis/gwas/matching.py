@@ -29,7 +29,7 @@ Mask = NDArray[np.bool_]
 CLEAR_MAF = 0.35
 CLOSE_FREQUENCY = 0.2
 PAIRS_AT_ONCE = 2**20
-_OTHER_BUILD = "the statistics and the panel seem to be on different builds"
+_OTHER_BUILD = "the statistics and {} seem to be on different builds"
 _LIFT = "lift one of them with --chain"
 
 
@@ -48,7 +48,7 @@ class Matches:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, kept: Indices | Mask) -> "Matches":
+    def __getitem__(self, kept: Indices | Mask) -> Matches:
         return Matches(self.rows[kept], self.panel_rows[kept], self.sign[kept])
 
 
@@ -61,7 +61,7 @@ def match(gwas: Gwas, panel: Panel, tally: Tally, *, signed: bool) -> Matches:
             f"the statistics are on {gwas.build}, but the panel is on {panel.build}; {_LIFT}"
         )
     ours, theirs = sites(gwas.variants), sites(panel.variants)
-    confirmed = _check_rsids(gwas, panel, ours, theirs)
+    confirmed = check_rsids(gwas, panel.variants, "the panel")
     rows, panel_rows = _candidates(ours, theirs, panel)
     sign, fits, flipped = _compare_alleles(gwas, panel, rows, panel_rows)
     found = Matches(rows, panel_rows, sign)[fits]
@@ -98,12 +98,16 @@ def placed_by(gwas: Gwas, panel: Panel) -> Gwas:
     if (codes(gwas.variants, "chromosome") >= 0).all():
         return gwas
     found = match(gwas, panel, Tally(), signed=False)
+    return with_places(gwas, found.rows, taken(panel.variants, found.panel_rows), panel.build)
+
+
+def with_places(gwas: Gwas, rows: Indices, places: pd.DataFrame, build: str) -> Gwas:
     variants = gwas.variants.copy(deep=False)
     for column in ("chromosome", "position"):
         values = variants[column].array.copy()
-        values[found.rows] = panel.variants[column].array[found.panel_rows]
+        values[rows] = places[column].array
         variants[column] = values
-    return replace(gwas, variants=in_order(variants, Tally()), build=panel.build)
+    return replace(gwas, variants=in_order(variants, Tally()), build=build)
 
 
 def aligned(gwas: Gwas, panel: Panel, found: Matches) -> Gwas:
@@ -160,7 +164,7 @@ def _compare_alleles(
     unknown = np.asarray(ours == "")
     only_one = unknown[other]
 
-    def read_as(spellings: "pd.Index[str]") -> NDArray[np.int8]:
+    def read_as(spellings: pd.Index[str]) -> NDArray[np.int8]:
         code = np.where(spellings == "", -1, theirs.get_indexer(spellings)).astype(np.int32)
         first, second = code[effect], code[other]
         same = (first == counted) & (only_one | (second == rest))
@@ -235,9 +239,10 @@ def _frequencies_agree(gwas: Gwas, panel: Panel, plain: Matches, tally: Tally) -
     return False
 
 
-def _check_rsids(gwas: Gwas, panel: Panel, ours: Positions, theirs: Positions) -> bool:
+def check_rsids(gwas: Gwas, variants: pd.DataFrame, holder: str) -> bool:
     """Whether shared rsIDs show that the places agree. It is an error if they show otherwise."""
-    own, other = gwas.column("rs"), panel.variants["rs"].to_numpy()
+    own, other = gwas.column("rs"), variants["rs"].to_numpy()
+    ours, theirs = sites(gwas.variants), sites(variants)
     shared = np.append(_per_chromosome(theirs) > 0, False)[codes(gwas.variants, "chromosome")]
     rows = np.flatnonzero(shared & (own > 0))
     rows = rows[:: len(rows) // 100_000 + 1]
@@ -248,7 +253,7 @@ def _check_rsids(gwas: Gwas, panel: Panel, ours: Positions, theirs: Positions) -
     if len(hits) >= 10 and moved.mean() > 0.25:
         first = hits[moved.argmax()]
         raise InputError(
-            f"{_OTHER_BUILD}, not both on {panel.build}: {moved.mean():.0%} of shared rsIDs differ "
+            f"{_OTHER_BUILD.format(holder)}: {moved.mean():.0%} of shared rsIDs differ "
             f"in place, such as rs{other[first]} at {place[other[first]] % CHROMOSOME_SPACING:,} "
             f"and {theirs[first] % CHROMOSOME_SPACING:,}; {_LIFT}"
         )
@@ -263,7 +268,8 @@ def _check_share(ours: Positions, theirs: Positions, matched: int) -> None:
     possible = int(np.minimum(bins[0][: 2**14], bins[1][: 2**14]).sum())
     if possible >= 100 and matched < 0.05 * possible:
         raise InputError(
-            f"{_OTHER_BUILD}: where both have variants, {matched:,} of {possible:,} match; {_LIFT}"
+            f"{_OTHER_BUILD.format('the panel')}: where both have variants, {matched:,} of "
+            f"{possible:,} match; {_LIFT}"
         )
 
 

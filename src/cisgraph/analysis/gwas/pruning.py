@@ -1,13 +1,14 @@
 """Clumping: the strongest variant stands for those in LD with it."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cisgraph.analysis.compiled import compiled
-from cisgraph.analysis.gwas.genotypes import LOW_BITS, Packed
+from cisgraph.analysis.gwas.genotypes import LOW_BITS, Packed, minor_frequencies
 from cisgraph.analysis.gwas.matching import match, placed_by
 from cisgraph.analysis.gwas.variants import UNPLACED, Gwas, Panel, sites
 from cisgraph.analysis.intervals import Positions
@@ -17,6 +18,7 @@ from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map
 
 FARTHEST = 10_000_000
+LD_SAMPLE = 100
 
 
 def prune(
@@ -37,23 +39,88 @@ def prune(
         gwas = placed_by(gwas, panel)
         found = match(gwas, panel, tally, signed=False)
         rows, site = found.rows, sites(panel.variants)[found.panel_rows]
-    strength = gwas.column("neg_log10_p")[rows]
-
-    def clump(stretch: Indices) -> Indices:
-        packed = np.empty((len(stretch), 0), np.uint64)
-        if panel is not None:
-            packed = panel.genotypes(found.panel_rows[stretch])
-        order = np.argsort(-strength[stretch], kind="stable")
-        return _clump_sizes(order, site[stretch], packed, distance, r2)
-
-    # No clump spans a wider gap. Short stretches are joined, to keep the calls few.
-    gaps = np.flatnonzero(np.diff(site) > distance) + 1
-    stretches = np.split(np.arange(len(rows)), gaps[np.diff(gaps >> 14, prepend=0) > 0])
     sizes = np.zeros(len(gwas), np.int32)
-    sizes[rows] = np.concatenate(list(ordered_map(clump, stretches, threads)))
+    genotypes = Genotypes(site, panel, found.panel_rows if panel else None, distance)
+    sizes[rows] = genotypes.clump(gwas.column("neg_log10_p")[rows], r2, threads)[0]
     tally.count("variants in the clump of a stronger one", int((sizes[rows] == 0).sum()))
     marked = replace(gwas, variants=gwas.variants.assign(clump_size=sizes))
     return marked.keep(sizes > 0, "pruning")
+
+
+@dataclass(frozen=True, eq=False)
+class Genotypes:
+    """Sorted sites and their rows in any panel. LD counts up to `distance`."""
+
+    site: Positions
+    panel: Panel | None
+    rows: Indices | None
+    distance: int
+
+    def clump(
+        self, priority: NDArray[np.float64], r2: float, threads: int
+    ) -> tuple[Indices, NDArray[np.float64], NDArray[np.float64]]:
+        """Each variant's clump size, or 0; and each lead's LD score and minor allele frequency."""
+
+        def clump(rows: Indices) -> tuple[Indices, NDArray[np.float64], NDArray[np.float64]]:
+            site, packed = self.site[rows], np.empty((len(rows), 0), np.uint64)
+            if self.panel is not None and self.rows is not None:
+                packed = self.panel.genotypes(self.rows[rows])
+            order = np.argsort(-priority[rows], kind="stable")
+            sizes = _clump_sizes(order, site, packed, self.distance, r2)
+            leads = np.flatnonzero(sizes)
+            return (
+                sizes,
+                _ld_scores(leads, site, packed, self.distance),
+                minor_frequencies(packed[leads]),
+            )
+
+        # No clump spans a wider gap. Short stretches are joined, to keep the calls few.
+        gaps = np.flatnonzero(np.diff(self.site) > self.distance) + 1
+        stretches = np.split(np.arange(len(self.site)), gaps[np.diff(gaps >> 14, prepend=0) > 0])
+        sizes, scores, minor = map(
+            np.concatenate, zip(*ordered_map(clump, stretches, threads), strict=True)
+        )
+        return sizes, scores, minor
+
+
+@compiled
+def _ld_scores(
+    leads: Indices, site: Positions, packed: Packed, distance: int
+) -> NDArray[np.float64]:
+    """The sum of r² with all neighbours, from an even sample of them."""
+    scores = np.ones(len(leads))
+    for number in range(len(leads) if packed.shape[1] else 0):
+        lead = leads[number]
+        first = np.searchsorted(site, site[lead] - distance)
+        stop = np.searchsorted(site, site[lead] + distance + 1)
+        stride = (stop - first) // LD_SAMPLE + 1
+        for other in range(first + (lead - first) % stride, stop, stride):
+            if other != lead:
+                scores[number] += stride * _dosage_r2(packed[lead], packed[other])
+    return scores
+
+
+@compiled
+def _dosage_r2(first: Packed, second: Packed) -> float:
+    called = own = other = own_twice = other_twice = product = 0
+    shift = np.uint64(1)
+    for word in range(len(first)):
+        both, a1, a2, b1, b2 = _planes(first[word], second[word])
+        a, b = a1 | a2 << shift, b1 | b2 << shift
+        called, own, other = called + _ones(both), own + _ones(a), other + _ones(b)
+        own_twice, other_twice = own_twice + _ones(a2), other_twice + _ones(b2)
+        product += _ones(a & b) + _ones(a & (b2 | b1 << shift))
+    spread = float(called * (own + 2 * own_twice) - own**2)
+    spread *= called * (other + 2 * other_twice) - other**2
+    return (called * product - own * other) ** 2 / spread if spread else 0.0
+
+
+@compiled
+def _planes(a: Any, b: Any) -> tuple[Any, Any, Any, Any, Any]:
+    """The samples called in both words; and for each, those with an uncounted allele, and two."""
+    shift = np.uint64(1)
+    both = (~a | a >> shift) & (~b | b >> shift) & LOW_BITS
+    return both, a >> shift & both, a & both, b >> shift & both, b & both
 
 
 @compiled
@@ -89,10 +156,7 @@ def _in_ld(first: Packed, second: Packed, r2: float) -> bool:
     called = own = other = together = unphased = 0
     shift = np.uint64(1)
     for word in range(len(first)):
-        a, b = first[word], second[word]
-        both = (~a | a >> shift) & (~b | b >> shift) & LOW_BITS
-        # With the high bit, a sample has at least one allele that is not counted; with both, two.
-        a1, a2, b1, b2 = a >> shift & both, a & both, b >> shift & both, b & both
+        both, a1, a2, b1, b2 = _planes(first[word], second[word])
         called += 2 * _ones(both)
         own += _ones(a1 | a2 << shift)
         other += _ones(b1 | b2 << shift)

@@ -60,7 +60,9 @@ def quality_control(
             )
         small = kept & ~(gwas.column(column) >= min_n)
         kind = "total" if column == "n" else "effective"
-        tally.count(f"variants whose {kind} N is missing or under {min_n:,}, left out", small.sum())
+        tally.count(
+            f"variants whose {kind} N is missing or under {min_n:,}, left out", int(small.sum())
+        )
         kept &= ~small
     gwas = gwas.keep(kept, "quality control; see --min-n")
     if panel is None:
@@ -74,9 +76,7 @@ def without_mhc(gwas: Gwas, tally: Tally) -> Gwas:
     if gwas.build is None:
         raise InputError("the statistics have no positions; `gwas qc --panel` gives them some")
     first, last = mhc.BOUNDS[gwas.build]
-    variants = gwas.variants
-    inside = (variants["chromosome"] == mhc.CHROMOSOME) & variants["position"].between(first, last)
-    unplaced = codes(variants, "chromosome") < 0
+    inside, unplaced = mhc.holds(gwas.variants, first, last), codes(gwas.variants, "chromosome") < 0
     tally.note(f"variants in chr6:{first:,}-{last:,} ({gwas.build}), left out: {inside.sum():,}")
     tally.count("variants without a position, left out", int(unplaced.sum()))
-    return gwas.keep(~inside.to_numpy() & ~unplaced, "removing the MHC")
+    return gwas.keep(~inside & ~unplaced, "removing the MHC")

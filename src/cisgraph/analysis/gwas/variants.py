@@ -26,7 +26,7 @@ def codes(variants: pd.DataFrame, column: str) -> Indices:
     return found
 
 
-def allele_names(variants: pd.DataFrame) -> "pd.Index[str]":
+def allele_names(variants: pd.DataFrame) -> pd.Index[str]:
     """Both columns of alleles have these sorted categories, with "" for an unknown allele."""
     return variants["effect_allele"].cat.categories
 
@@ -57,7 +57,7 @@ def is_palindromic(variants: pd.DataFrame) -> NDArray[np.bool_]:
     return palindromic
 
 
-def with_alleles(variants: pd.DataFrame, names: "pd.Index[str]") -> pd.DataFrame:
+def with_alleles(variants: pd.DataFrame, names: pd.Index[str]) -> pd.DataFrame:
     """The same variants, with these categories of alleles."""
     return variants.assign(**{it: variants[it].cat.set_categories(names) for it in ALLELES})
 
@@ -177,3 +177,12 @@ class Panel:
     def frequencies(self, variants: Indices) -> NDArray[np.float64]:
         pieces = np.array_split(variants, len(variants) // ROWS_AT_ONCE + 1)
         return np.concatenate([frequencies(self.genotypes(piece)) for piece in pieces])
+
+
+def variant_names(variants: pd.DataFrame) -> list[str]:
+    """The rsID, or else the place and the known alleles, in sorted order."""
+    columns = (variants[it].tolist() for it in ("rs", "chromosome", "position", *ALLELES))
+    return [
+        f"rs{rs}" if rs else ":".join([chromosome, str(position), *sorted(filter(None, alleles))])
+        for rs, chromosome, position, *alleles in zip(*columns, strict=True)
+    ]

@@ -56,7 +56,7 @@ def group_samples(
     }
 
 
-def _spelled(names: pa.Array) -> "pd.Series[str]":
+def _spelled(names: pa.Array) -> pd.Series[str]:
     loci = regions.parse_loci(names)
     loci["chromosome"] = loci["chromosome"].str.upper().replace({"M": "MT", "23": "X", "24": "Y"})
     return regions.locus_names(loci).where(loci["chromosome"] != "", "")

@@ -117,7 +117,7 @@ def read_authors_circuit(folder: Path, checksums: dict[str, str], tally: Tally) 
     )
 
 
-def _with_places(ids: "pd.Index[str]") -> pd.DataFrame:
+def _with_places(ids: pd.Index[str]) -> pd.DataFrame:
     """FANTOM5's ids spell their places."""
     loci = regions.parse_loci(pa.array(ids.tolist(), pa.string()))
     loci["chromosome"] = loci["chromosome"].map(regions.known_chromosome)

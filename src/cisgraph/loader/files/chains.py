@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from cisgraph.analysis.gwas.variants import (
     ALLELES,
     COMPLEMENTS,
-    UNPLACED,
     allele_names,
     bases,
     codes,
@@ -52,16 +51,38 @@ class Chain:
         steps, backwards = places[rows] - self.blocks.starts[block], self.is_reversed[block]
         return rows, self.firsts[block] + np.where(backwards, -steps, steps), backwards
 
-    def lift(self, variants: pd.DataFrame, build: str, tally: Tally) -> pd.DataFrame:
-        """The variants on the target, unsorted. Their alleles stay on the same strand of it."""
+    def _check(self, build: str) -> None:
         if build != self.source:
             raise InputError(f"{self.origin} lifts {self.source} to {self.target}, not {build}")
-        site = sites(variants)
-        rows, places, backwards = self.moved(site - 1)
-        moved = with_alleles(taken(variants, rows), allele_names(variants).union([*COMPLEMENTS]))
+
+    def lift_regions(self, spans: Intervals, build: str) -> tuple[Intervals, NDArray[np.bool_]]:
+        """New regions, and which of them count: those whose ends stay about as far apart."""
+        self._check(build)
+        ends = np.full((2, len(spans)), _NOWHERE)
+        for own, places in zip(ends, (spans.starts, spans.ends - 1), strict=True):
+            rows, own_places, _ = self.moved(places)
+            own[rows] = own_places
+        lifted = Intervals(ends.min(axis=0), ends.max(axis=0) + 1)
+        change = lifted.lengths / spans.lengths
+        return lifted, (lifted.starts != _NOWHERE) & (change > 0.5) & (change < 2)
+
+    def lift_places(
+        self, variants: pd.DataFrame, build: str
+    ) -> tuple[Indices, pd.DataFrame, NDArray[np.bool_]]:
+        """The rows that have a new place, those rows there, and whether they are reversed."""
+        self._check(build)
+        rows, places, backwards = self.moved(sites(variants) - 1)
         chromosomes, starts = np.divmod(places, CHROMOSOME_SPACING)
-        moved["chromosome"] = pd.Categorical.from_codes(chromosomes, CHROMOSOMES)
-        moved["position"] = (starts + 1).astype(np.int32)
+        moved = taken(variants, rows).assign(
+            chromosome=pd.Categorical.from_codes(chromosomes, CHROMOSOMES),
+            position=(starts + 1).astype(np.int32),
+        )
+        return rows, moved, backwards
+
+    def lift(self, variants: pd.DataFrame, build: str, tally: Tally) -> pd.DataFrame:
+        """The variants on the target, unsorted. Their alleles stay on the same strand of it."""
+        rows, moved, backwards = self.lift_places(variants, build)
+        moved = with_alleles(moved, allele_names(variants).union([*COMPLEMENTS]))
         names, usable = allele_names(moved), np.ones(len(moved), bool)
         for column in ALLELES:
             base, code = bases(moved, column), codes(moved, column)
@@ -71,8 +92,8 @@ class Chain:
             moved[column] = pd.Categorical.from_codes(
                 np.where(backwards & (base >= 0), complement, code), names
             )
-        unplaced = site >= UNPLACED
-        placed = len(site) - int(unplaced.sum())
+        unplaced = codes(variants, "chromosome") < 0
+        placed = len(variants) - int(unplaced.sum())
         tally.note(f"lifted from {build} to {self.target}: {usable.sum():,} of {placed:,}")
         tally.count("variants with no single place there, left out", placed - len(rows))
         tally.count("indels in reversed stretches, left out", int((~usable).sum()))

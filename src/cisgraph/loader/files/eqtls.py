@@ -46,7 +46,7 @@ def read_eqtls(source: Source, names: GeneNames, build: str, tally: Tally) -> pd
     return regions.on_chromosomes(rows, source.origin, tally).drop_duplicates(ignore_index=True)
 
 
-def _variants(table: Table, build: str) -> tuple["pd.Series[str]", np.typing.NDArray[np.int64]]:
+def _variants(table: Table, build: str) -> tuple[pd.Series[str], np.typing.NDArray[np.int64]]:
     chromosome, position = table.find(regions.CHROMOSOME_KEYS), table.find(POSITION_KEYS)
     if chromosome is not None and position is not None:
         return regions.text_of(table, chromosome), table.positions(position)

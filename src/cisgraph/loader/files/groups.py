@@ -53,6 +53,27 @@ def read_samples(source: Source, tally: Tally) -> pd.DataFrame:
     return found.assign(sample=found["sample"].map(sample_name))
 
 
+def read_annotation_groups(source: Source, tally: Tally) -> pd.DataFrame:
+    """`annotation`, `group`, and `tissue` if that is a third column, or else ""."""
+    keys = ["annotation", "name", "cellname", *TISSUE_KEYS[:-1]]
+    table, columns = _columns(
+        source, tally, annotation=keys, group=["group", "cluster", "category"]
+    )
+    tissue = table.find(["tissue"])
+    found = pd.DataFrame({name: table.text(it).to_pylist() for name, it in columns.items()})
+    found["tissue"] = (
+        "" if tissue in (None, *columns.values()) else table.text(tissue or 0).to_pylist()
+    )
+    found = found[found["annotation"] != ""].drop_duplicates(ignore_index=True)
+    for name in {*found.to_numpy().ravel()} - {""}:
+        check_name(name)
+    if (twice := found["annotation"].duplicated()).any():
+        raise InputError(
+            f"{source.origin}: {found['annotation'][twice].iloc[0]!r} is in two groups"
+        )
+    return found
+
+
 def read_clusters(source: Source, tally: Tally) -> pd.DataFrame:
     """`tissue` and `cluster`."""
     found = _names(*_columns(source, tally, tissue=[*TISSUE_KEYS, "member"], cluster=["cluster"]))

@@ -122,7 +122,7 @@ def _fimo_places(table: Table) -> pd.DataFrame:
 
 def _confidences(
     rows: pd.DataFrame, motifs: list[str], scale: str | None, tally: Tally
-) -> "pd.Series[float]":
+) -> pd.Series[float]:
     scores = rows["score"]
     if scores.isna().all() or (scale is None and (scores == 0).all()):
         tally.note("no scores, so each confidence is 1")

@@ -66,7 +66,7 @@ def is_bed(table: Table, columns: list[int], name: str) -> bool:
     return by_order or by_heading or name.lower().endswith(".bed")
 
 
-def text_of(table: Table, column: int | None) -> "pd.Series[str]":
+def text_of(table: Table, column: int | None) -> pd.Series[str]:
     cells = pa.repeat("", len(table)) if column is None else table.text(column)
     return pd.Series(cells, dtype=str)
 
@@ -111,7 +111,7 @@ def loci_in(table: Table, column: int) -> pd.DataFrame:
     return loci
 
 
-def locus_names(regions: pd.DataFrame, *, stranded: bool = True) -> "pd.Series[str]":
+def locus_names(regions: pd.DataFrame, *, stranded: bool = True) -> pd.Series[str]:
     start, end = regions["start"].astype(str), regions["end"].astype(str)
     names = "chr" + regions["chromosome"] + ":" + start + "-" + end
     return (names + "," + regions["strand"]).str.rstrip(",") if stranded else names

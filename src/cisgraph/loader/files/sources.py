@@ -70,7 +70,7 @@ class Source:
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
-    def recorded(self, checksums: dict[str, str]) -> "Source":
+    def recorded(self, checksums: dict[str, str]) -> Source:
         checksums[self.origin] = self.sha256
         return self
 

@@ -129,7 +129,7 @@ class Table:
 
     def number_block(self, columns: Sequence[int]) -> NDArray[np.float32]:
         """Many columns of `numbers` at once."""
-        if self.widths.min() > max(columns):
+        if len(self.widths) and self.widths.min() > max(columns):
             places = self._rows.offsets.to_numpy()[:-1, None] + np.array(columns, np.int32)
             with suppress(pa.ArrowInvalid):
                 values = self._rows.values.take(places.ravel()).cast(pa.float32())
@@ -179,8 +179,10 @@ class ColumnTable(Table):
         self._columns = columns
 
     def numbers(self, column: int, text: pa.Array | None = None) -> NDArray[np.float64]:
-        if text is None and pa.types.is_float64(self._columns[column].type):
-            return np.asarray(self._columns[column].to_numpy(zero_copy_only=False))
+        cells = self._columns[column]
+        is_exact = pa.types.is_float64(cells.type) or pa.types.is_integer(cells.type)
+        if text is None and (is_exact or pa.types.is_boolean(cells.type)):
+            return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
         return super().numbers(column, text)
 
     def text(self, column: int) -> pa.Array:

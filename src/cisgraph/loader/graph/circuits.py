@@ -24,16 +24,9 @@ from cisgraph.network import Indices
 from cisgraph.progress import bar
 from cisgraph.queries.catalogue import unfinished_tissues
 from cisgraph.queries.circuits import unused_circuits
-from cisgraph.schema.model import (
-    BINDS,
-    ENHANCER,
-    ENHANCES,
-    INITIATES,
-    ISOFORM,
-    ISOFORM_OF,
-    OWNER,
-    PROMOTER,
-)
+from cisgraph.schema.model import OWNER
+from cisgraph.schema.nodes import ENHANCER, ISOFORM, PROMOTER
+from cisgraph.schema.relationships import BINDS, ENHANCES, INITIATES, ISOFORM_OF
 
 NODES_PER_TRANSACTION = 20_000
 

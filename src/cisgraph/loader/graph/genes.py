@@ -9,7 +9,8 @@ from cisgraph.loader.files.genes import GeneTable
 from cisgraph.loader.graph.runs import Run
 from cisgraph.queries import catalogue
 from cisgraph.queries.genes import stored_nodes
-from cisgraph.schema.model import OWNER, REGULATES
+from cisgraph.schema.model import OWNER
+from cisgraph.schema.relationships import REGULATES
 
 
 def ensure_nodes(

@@ -5,7 +5,8 @@ import uuid
 from cisgraph.errors import GraphError
 from cisgraph.graph import Graph, Transaction, change, column, row
 from cisgraph.queries import catalogue
-from cisgraph.schema.model import CIRCUIT_NODES, FORMAT_VERSION, NODES, OWNER, check_format
+from cisgraph.schema.model import FORMAT_VERSION, OWNER, check_format
+from cisgraph.schema.nodes import CIRCUIT_NODES, NODES
 
 
 def graph_id(tx: Transaction) -> str | None:

@@ -35,10 +35,15 @@ def _described(gwas: Gwas) -> dict[str, Any]:
 def gwas_checksum(gwas: Gwas) -> str:
     variants = gwas.variants
     stated = [gwas.build, gwas.forward_strand, [*variants], allele_names(variants).tolist()]
+    return table_checksum(variants, stated)
+
+
+def table_checksum(table: pd.DataFrame, stated: object = None) -> str:
+    """Of columns of numbers or categories, and of what else is stated about them."""
     digest = hashlib.sha256(json.dumps(stated).encode())
-    for name, values in variants.items():
+    for name, values in table.items():
         is_coded = isinstance(values.dtype, pd.CategoricalDtype)
-        digest.update(np.ascontiguousarray(codes(variants, str(name)) if is_coded else values).data)
+        digest.update(np.ascontiguousarray(codes(table, str(name)) if is_coded else values).data)
     return digest.hexdigest()
 
 

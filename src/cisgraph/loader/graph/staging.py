@@ -44,7 +44,7 @@ class Staged:
     parts: tuple[str, ...]
     values: dict[str, Any]
 
-    def described(self, **values: Any) -> "Staged":
+    def described(self, **values: Any) -> Staged:
         return Staged(self.name, self.token, self.parts, self.values | values)
 
 
@@ -101,7 +101,7 @@ class Staging:
         try:
             for table in tables:
                 pq.read_metadata(self._path(tissue["pending"], table))
-        except (OSError, pa.ArrowInvalid):
+        except OSError, pa.ArrowInvalid:
             return False
         return True
 

@@ -28,19 +28,22 @@ from cisgraph.queries.catalogue import Properties, tissue_nodes
 from cisgraph.queries.circuits import node_ids
 from cisgraph.queries.networks import count_edges, types_in_use
 from cisgraph.schema.model import (
-    ACTIVE_IN,
     CIRCUIT_PART,
-    CONNECTED_IN,
-    ENHANCES,
     LINKS_PART,
     LOADING,
-    MEMBER_OF,
     NETWORK_PART,
-    NETWORK_RELATIONSHIPS,
     OWNER,
     PARTS,
     READY,
     REMOVING,
+)
+from cisgraph.schema.relationships import (
+    ACTIVE_IN,
+    CONNECTED_IN,
+    ENHANCES,
+    MEASURED_IN,
+    MEMBER_OF,
+    NETWORK_RELATIONSHIPS,
     network_type,
 )
 
@@ -91,13 +94,14 @@ def begin_load(tx: Transaction, staged: Staged, run: Run) -> Properties:
 
 
 def begin_removal(tx: Transaction, name: str) -> Properties:
-    refuse_foreign_links(tx, "Tissue", name, [CONNECTED_IN.type, ACTIVE_IN.type, MEMBER_OF.type])
+    own = [kind.type for kind in (CONNECTED_IN, ACTIVE_IN, MEMBER_OF, MEASURED_IN)]
+    refuse_foreign_links(tx, "Tissue", name, own)
     (tissue,) = row(
         tx,
         f"""
         MATCH (t:Tissue {{name: $name}})
         SET t.state = $state, t.rewriting = $parts REMOVE t.pending {_MERGES_ARE_STALE}
-        FOREACH (tie IN [()-[r:CONNECTED_IN|MEMBER_OF]-(t) | r] | DELETE tie)
+        FOREACH (tie IN [()-[r:CONNECTED_IN|MEMBER_OF|MEASURED_IN]-(t) | r] | DELETE tie)
         RETURN properties(t)
         """,
         name=name,
@@ -208,7 +212,7 @@ def _write_network(
 def _write_elements(
     graph: Graph, write: Write, tissue: Properties, part: str, elements: TissueElements
 ) -> None:
-    def ids(names: "pd.Series[str]", id_of: dict[str, int]) -> Indices:
+    def ids(names: pd.Series[str], id_of: dict[str, int]) -> Indices:
         return np.array([id_of[name] for name in names.tolist()], np.int64)
 
     active, enhances = elements.active, elements.enhances

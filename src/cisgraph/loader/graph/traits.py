@@ -6,12 +6,18 @@ import pandas as pd
 
 from cisgraph.graph import Transaction, change, column
 from cisgraph.loader.files.scores import scores_checksum
+from cisgraph.loader.graph.enrichment import drop_unused_sets
 from cisgraph.loader.graph.genes import ensure_nodes
+from cisgraph.loader.graph.loci import drop_loci
 from cisgraph.loader.graph.ownership import refuse_foreign_links
 from cisgraph.loader.graph.runs import Run
 from cisgraph.queries.catalogue import Properties, tissue_nodes, trait_nodes
 from cisgraph.queries.genes import gene_table
-from cisgraph.schema.model import CONNECTED_IN, ENRICHED_FOR, OWNER, REMOVING, SCORED_FOR
+from cisgraph.schema.model import OWNER, REMOVING
+from cisgraph.schema.nodes import TRAIT
+from cisgraph.schema.relationships import (
+    RELATIONSHIPS,
+)
 
 
 def write_scores(tx: Transaction, trait: str, scores: pd.DataFrame, run: Run) -> int:
@@ -55,10 +61,10 @@ def write_origin(
         tx,
         """
         MATCH (t:Trait {name: $trait}) SET t += $values
-        FOREACH (old IN [(:GeneSet)-[r:ENRICHED_FOR]->(t) | r] | DELETE old)
+        FOREACH (old IN [(:GeneSet)-[r:PATHWAY_SCORED_FOR]->(t) | r] | DELETE old)
         WITH t UNWIND $rows AS row
         MERGE (s:GeneSet {name: row[0]}) SET s.made_by = $owner
-        CREATE (s)-[score:ENRICHED_FOR]->(t) SET score = row[1]
+        CREATE (s)-[score:PATHWAY_SCORED_FOR]->(t) SET score = row[1]
         """,
         trait=trait,
         values=dict.fromkeys(["statistic", "panel", "stale"]) | origin,
@@ -67,11 +73,7 @@ def write_origin(
         else [[it.pop("pathway"), it] for it in pathways.to_dict("records")],
         owner=OWNER,
     )
-    _drop_unused_sets(tx)
-
-
-def _drop_unused_sets(tx: Transaction) -> None:
-    change(tx, "MATCH (s:GeneSet) WHERE NOT EXISTS { (s)--() } DELETE s")
+    drop_unused_sets(tx)
 
 
 def mark_scores_stale(
@@ -92,10 +94,11 @@ def mark_scores_stale(
 
 
 def remove_trait(tx: Transaction, trait: str) -> None:
-    own = [SCORED_FOR.type, ENRICHED_FOR.type, CONNECTED_IN.type]
+    own = [kind.type for kind in RELATIONSHIPS if TRAIT in (kind.start, kind.end)]
     refuse_foreign_links(tx, "Trait", trait, own)
+    drop_loci(tx, trait)
     change(tx, "MATCH (t:Trait {name: $trait}) DETACH DELETE t", trait=trait)
-    _drop_unused_sets(tx)
+    drop_unused_sets(tx)
 
 
 def input_checksums(

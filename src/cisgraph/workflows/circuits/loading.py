@@ -17,7 +17,8 @@ from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.staging import Staged, TissueElements
 from cisgraph.progress import bar, log
 from cisgraph.queries import catalogue, genes
-from cisgraph.schema.model import CIRCUIT_PART, ENHANCER, LINKS_PART
+from cisgraph.schema.model import CIRCUIT_PART, LINKS_PART
+from cisgraph.schema.nodes import ENHANCER
 from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map, readers
 from cisgraph.workflows.circuits.opening import open_circuit, under_names

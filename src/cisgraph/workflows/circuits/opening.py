@@ -36,7 +36,7 @@ class NetworkSet:
     names: Callable[[], GeneNames]
     networks: dict[str, Callable[[], Network]] = field(default_factory=dict)
     types: dict[str, str] = field(default_factory=dict)
-    routers: "dict[str, Router]" = field(default_factory=dict)
+    routers: dict[str, Router] = field(default_factory=dict)
 
 
 def open_circuit(

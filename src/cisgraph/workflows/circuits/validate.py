@@ -179,7 +179,7 @@ def against_rnaseq(opened: NetworkSet, expression: PathLike, seed: int) -> Findi
     levels = read_expression(expression, opened.names())
     pairs = _paired(levels.columns, opened.networks, "expression")
 
-    def in_degrees(tissue: str) -> "pd.Series[float]":
+    def in_degrees(tissue: str) -> pd.Series[float]:
         network = opened.networks[tissue]()
         return pd.Series(network.matrix.sum(axis=0), network.labels)[network.is_target]
 

@@ -22,7 +22,7 @@ from cisgraph.queries import catalogue
 from cisgraph.tally import Tally
 from cisgraph.workflows.contents import check_stored_builds
 from cisgraph.workflows.gwas.options import Reading
-from cisgraph.workflows.gwas.reading import gwas_from_file, log_panel
+from cisgraph.workflows.gwas.reading import default_trait, gwas_from_file, log_panel
 from cisgraph.workflows.store import Store
 
 _LIFT = "; lift them with --chain"
@@ -39,7 +39,7 @@ def load_gwas(
             raise InputError("statistics that have been read need a trait, and no other option")
         gwas, trait = source, check_name(trait)
     else:
-        trait = check_name(stem(Path(source).name) if trait is None else trait)
+        trait = default_trait(source) if trait is None else check_name(trait)
         gwas = gwas_from_file(source, reading)
         for path in filter(None, [source, chain]):
             run.inputs[str(path)] = LargeSource(Path(path).expanduser()).sha256

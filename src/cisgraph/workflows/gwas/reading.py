@@ -15,7 +15,7 @@ from cisgraph.loader.files.gwas.roles import Stated
 from cisgraph.loader.files.panels.filesets import find_filesets
 from cisgraph.loader.files.panels.reader import open_panel, prepare
 from cisgraph.loader.files.panels.samples import Choice
-from cisgraph.loader.files.sources import LargeSource, PathLike, Paths
+from cisgraph.loader.files.sources import LargeSource, PathLike, Paths, check_name, stem
 from cisgraph.tally import Tally
 from cisgraph.workflows.gwas.options import Reading
 
@@ -86,3 +86,7 @@ def gwas_and_panel(
 
 def log_panel(panel: Panel, tally: Tally) -> None:
     tally.log(f"Read a panel: {len(panel):,} variants on {panel.build}, {panel.samples:,} samples")
+
+
+def default_trait(path: PathLike) -> str:
+    return check_name(stem(Path(path).name))

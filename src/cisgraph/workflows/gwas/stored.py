@@ -1,5 +1,6 @@
 """Stored statistics and panels, and the gene scores that they give."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 
 import pandas as pd
@@ -21,22 +22,21 @@ from cisgraph.workflows.gwas.scoring import read_pathways, score
 from cisgraph.workflows.store import Store
 
 
-def _traits_with_gwas(graph: Graph, names: Names | None) -> dict[str, Properties]:
+def traits_with_gwas(
+    graph: Graph, names: Names | None, unasked: Callable[[Properties], bool] = bool
+) -> dict[str, Properties]:
+    """Without names, all that have one and that `unasked` accepts."""
     traits = chosen_traits(graph, names)
-    if names is None:  # scores from a file are replaced only on request
-        traits = {
-            name: trait
-            for name, trait in traits.items()
-            if "gwas" in trait and ("statistic" in trait or "checksum" not in trait)
-        }
+    if names is None:
+        traits = {name: it for name, it in traits.items() if "gwas" in it and unasked(it)}
     lacking = [name for name, trait in traits.items() if "gwas" not in trait]
     if lacking or not traits:
-        which = f"trait {lacking[0]!r} has no GWAS" if lacking else "no GWAS waits to be scored"
+        which = f"trait {lacking[0]!r} has no GWAS" if lacking else "no GWAS waits for this step"
         raise InputError(f"{which}; add one with `cisgraph load gwas`")
     return traits
 
 
-def _panel_node(graph: Graph, name: str | None) -> Properties:
+def chosen_panel(graph: Graph, name: str | None) -> Properties:
     panels = graph.read(catalogue.panel_nodes)
     if not panels:
         raise InputError("there is no panel; add one with `cisgraph load panel`")
@@ -46,12 +46,12 @@ def _panel_node(graph: Graph, name: str | None) -> Properties:
 
 
 def stored_gwas(store: Store, trait: str) -> Gwas:
-    (node,) = _traits_with_gwas(store.for_reading(), trait).values()
+    (node,) = traits_with_gwas(store.for_reading(), trait).values()
     return shelved.open_gwas(store.shelf(), node)
 
 
 def stored_panel(store: Store, name: str | None) -> Panel:
-    return shelved.open_stored_panel(store.shelf(), _panel_node(store.for_reading(), name))
+    return shelved.open_stored_panel(store.shelf(), chosen_panel(store.for_reading(), name))
 
 
 def score_stored(
@@ -63,7 +63,9 @@ def score_stored(
     threads: int | None,
 ) -> GeneScores:
     graph, shelf = store.for_reading(), store.shelf()
-    traits, panel_node = _traits_with_gwas(graph, trait), _panel_node(graph, panel_name)
+    # Scores from a file are replaced only on request.
+    traits = traits_with_gwas(graph, trait, lambda it: "statistic" in it or "checksum" not in it)
+    panel_node = chosen_panel(graph, panel_name)
     if (gene_table := graph.read(genes.gene_table)) is None:
         raise InputError("there are no gene coordinates; add them with `cisgraph load genes`")
     lists = as_paths(pathways)

@@ -1,0 +1,1 @@
+"""Which annotations carry a trait, and its risk loci (RiVIERA, stage 1)."""

@@ -1,0 +1,80 @@
+"""What enrichment, loci and the comparison of traits return."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cisgraph.analysis.checks import check_choice
+from cisgraph.analysis.enrichment.options import MODELS
+
+WEIGHTS = ["annotation", "group", "weight", "se", "z", "p", "q", "variants", "scale"]
+PATH = ["sparsity", "group", "active", "score", "likelihood"]
+PAIRS = ["model", "annotation", "other", "covariance", "partial_correlation"]
+LOCI = [
+    *("locus", "chromosome", "start", "end", "lead", "position", "neg_log10_p", "ppa", "leads"),
+    *("gene", "distance", "block"),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Enrichment:
+    """Each table begins with `trait`. A trait with no signal has a row in `summary` alone.
+
+    `table`, `groups` and `sparse` hold the weights of the three models, and `path` each group's
+    score at each sparsity. `pairs` has the covariance and partial correlation of any two weights.
+    """
+
+    table: pd.DataFrame
+    groups: pd.DataFrame
+    sparse: pd.DataFrame
+    path: pd.DataFrame
+    pairs: pd.DataFrame
+    summary: pd.DataFrame
+    run: str | None = None
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "run"}
+
+    def weights(self, model: str) -> pd.DataFrame:
+        check_choice("model", model, MODELS)
+        return self.tables()["table" if model == "ridge" else model]
+
+    @classmethod
+    def joined(cls, parts: Iterable[Enrichment], run: str | None = None) -> Self:
+        tables = [part.tables() for part in parts]
+        return cls(**{name: stacked([it[name] for it in tables]) for name in tables[0]}, run=run)
+
+
+def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """An empty table has no types of its own to lend."""
+    return pd.concat([it for it in tables if len(it)] or tables[:1], ignore_index=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Loci:
+    """`table` has a row for each locus. For one trait, `variants` has the `ppa` of each."""
+
+    table: pd.DataFrame
+    variants: pd.DataFrame | None = None
+    run: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`pairs` has both similarities. `clusters` follows `tree`, scipy's linkage of `similarity`.
+
+    `loci` and `genes` are those of two or more traits, and `z` is traits by annotations.
+    """
+
+    pairs: pd.DataFrame
+    clusters: pd.DataFrame
+    loci: pd.DataFrame
+    genes: pd.DataFrame
+    similarity: pd.DataFrame
+    tree: NDArray[np.float64]
+    z: pd.DataFrame
+    run: str | None = None

@@ -1,0 +1,45 @@
+"""The tables that `enrich` and `loci` write, read back to compare traits."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from cisgraph.errors import InputError
+from cisgraph.loader.files import regions
+from cisgraph.loader.files.delimited import read_table
+from cisgraph.loader.files.sources import Source
+from cisgraph.loader.files.tables import Table
+from cisgraph.tally import Tally
+
+
+def _read(
+    source: Source, tally: Tally, *needed: str
+) -> tuple[Table, Callable[[str], pd.Series[str]]]:
+    table = read_table(source, lambda keys: {*needed} <= {*keys}, tally)
+    if not {*needed} <= {*table.keys}:
+        raise InputError(f"{source.origin} needs the columns {', '.join(needed)}")
+
+    def text(key: str) -> pd.Series[str]:
+        # Tables are written with an apostrophe before what a spreadsheet would run.
+        cells = regions.text_of(table, table.find([key])).str.replace(
+            r"^'(?=[=+@-])", "", regex=True
+        )
+        return cells.replace("", source.name) if key == "trait" else cells
+
+    return table, text
+
+
+def read_weights(source: Source, tally: Tally) -> pd.DataFrame:
+    table, text = _read(source, tally, "annotation", "z")
+    names = {key: text(key) for key in ("trait", "annotation", "group")}
+    return pd.DataFrame({**names, "z": table.numbers(table.choose("z"))})
+
+
+def read_loci(source: Source, tally: Tally) -> pd.DataFrame:
+    table, text = _read(source, tally, "chromosome", "start", "end", "ppa")
+    columns = [table.choose(key) for key in ("chromosome", "start", "end")]
+    ppa = table.numbers(table.choose("ppa"))
+    table.refuse(~((ppa >= 0) & (ppa <= 1)), table.choose("ppa"), "is no probability")
+    rows = regions.places(table, columns, None, zero_based=True).drop(columns="strand")
+    rows = rows.assign(trait=text("trait"), gene=text("gene").mask(lambda it: it == ""), ppa=ppa)
+    return regions.on_chromosomes(rows, source.origin, tally)
