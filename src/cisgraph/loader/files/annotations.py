@@ -36,6 +36,7 @@ NOT_READ = re.compile(r"\.l2\.(ldscore|M)|\.frq$|\.tbi$")
 _SUFFIX = re.compile(r"(?i)(?<=.)(\.(bed|(narrow|broad|gapped)Peak|annot))+$")
 _CHROMOSOME = re.compile(r"(?i)[._-](chr)?(\d\d?|X|Y)$")
 COLUMNS_AT_ONCE = 16
+MOST_BACKWARDS = 0.15
 
 
 @dataclass(frozen=True)
@@ -93,24 +94,27 @@ def _chromosomes(table: Table, column: int) -> NDArray[np.int8]:
     return codes
 
 
-def read_intervals(table: Table, one_based: bool) -> tuple[Intervals, NDArray[np.bool_]]:
-    """Each row's region, and whether it is on a chromosome."""
+def _intervals(table: Table, one_based: bool, tally: Tally) -> tuple[Intervals, NDArray[np.bool_]]:
+    """Each row's region, and whether it can be used."""
     if table.width < 3:
         raise table.error(0, f"{table.width} column(s), where chromosome, start and end are needed")
-    chromosome, start, end = columns = regions.place_columns(table) or [0, 1, 2]
+    chromosome, start, end = regions.place_columns(table) or [0, 1, 2]
     codes = _chromosomes(table, chromosome).astype(np.int64)
     one_based = one_based or "seqnames" in table.keys  # Bioconductor's tables count from 1
     starts, ends = table.positions(start) - one_based, table.positions(end)
-    table.refuse(ends < starts, end, "lies before the start")
+    # Published files have some, from a merge of places sorted as text. Many mean another layout.
+    if (backwards := ends < starts).mean() > MOST_BACKWARDS:
+        table.refuse(backwards, end, "lies before the start")
+    tally.count("regions that end before they start, left out", int(backwards.sum()))
+    tally.count("regions on scaffolds, left out", int((codes < 0).sum()))
     advice = "equals the start, which in BED covers no base; if it counts from 1, use --one-based"
-    table.refuse(ends == starts, columns[2], advice)
+    table.refuse(ends == starts, end, advice)
     shift = codes * CHROMOSOME_SPACING
-    return Intervals(starts.clip(0) + shift, ends + shift), codes >= 0
+    return Intervals(starts.clip(0) + shift, ends + shift), (codes >= 0) & ~backwards
 
 
 def _regions(table: Table, name: str, layout: Layout, tally: Tally) -> dict[str, Intervals]:
-    spans, kept = read_intervals(table, layout.one_based)
-    tally.count("regions on scaffolds, left out", int((~kept).sum()))
+    spans, kept = _intervals(table, layout.one_based, tally)
     # Files widened by a flank may reach a little past a chromosome's end.
     check_places(table.origin, layout.build, np.sort(spans.starts[kept]))
     if layout.chain:
