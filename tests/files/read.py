@@ -1,8 +1,12 @@
 """The readers, called on a path."""
 
+import numpy as np
 import pandas as pd
 
+from cisgraph import enrichment
+from cisgraph.analysis.enrichment.design import design_at
 from cisgraph.analysis.intervals import Intervals
+from cisgraph.loader.files.constraint import read_constraint
 from cisgraph.loader.files.eqtls import read_eqtls
 from cisgraph.loader.files.groups import read_samples
 from cisgraph.loader.files.links import read_links
@@ -80,3 +84,13 @@ def eqtls(path, build="hg19"):
 
 def samples(path):
     return dict(read_samples(read_source(path), Tally())[["sample", "tissue"]].to_numpy())
+
+
+def annotations(path):
+    items = enrichment.annotations(path, build="hg19").items
+    design = design_at(items, np.array([6, 7, 22 * 2**40 + 1]))
+    return {it.name: np.nan_to_num(design.column(it.name)).tolist() for it in items}
+
+
+def constraint(path):
+    return read_constraint(read_source(path), GeneNames(), Tally()).to_dict()

@@ -64,6 +64,15 @@ TABLES = {
         ],
         lambda path: gwas.harmonise(path, build="hg19").variants.to_csv(),
     ),
+    "annotations": (
+        [["chrom", "start", "end", "cell_type"], ["1", "5", "90", "A"], ["X", "0", "9", "B"]],
+        read.annotations,
+    ),
+    "annotations of variants": (
+        [["CHR", "BP", "CODING", "SCORE"], ["1", "6", "1", "0.5"], ["1", "7", "0", "1.25"]],
+        read.annotations,
+    ),
+    "constraint": ([["gene", "pLI"], ["A", "0.5"], ["B", "1e-8"]], read.constraint),
     "samples": ([["sample", "tissue"], ["S1", "LIVER"], ["S2", "SKIN"]], read.samples),
     "matrix": (
         [["id", "S1", "S2"], ["E1", "0.5", "3"], ["E2", "0", "1.25"], ["E3", "2", "0"]],
