@@ -98,6 +98,13 @@ def write(tmp_path):
     return write_file
 
 
+@pytest.fixture
+def messages(caplog):
+    """What the user is told, in its `text`."""
+    caplog.set_level("INFO", "cisgraph")
+    return caplog
+
+
 def _with_circuit(folder, world):
     world.write(folder)
     world.write_evidence(folder)

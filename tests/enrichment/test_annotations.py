@@ -65,9 +65,9 @@ def test_annotations_are_lifted_on_request(read, write):
         assert (lifted.build, at(lifted, 111, 1110, 1111, 1195)) == ("hg19", {"a": [0, 0, 1, 0]})
 
 
-def test_a_few_backward_regions_are_left_out_and_counted(read, caplog):
+def test_a_few_backward_regions_are_left_out_and_counted(read, messages):
     assert at(read("a.bed", "1\t0\t5\n" * 9 + "1\t90\t8\n"), 3, 50) == {"a": [1, 0]}
-    assert "end before they start, left out: 1" in caplog.text
+    assert "end before they start, left out: 1" in messages.text
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_few_backward_regions_are_left_out_and_counted(read, caplog):
     [
         ("a.bed", "1\t5\t5\n", "--one-based"),
         ("a.bed", "1\t9\t5\n1\t1\t2\n", "line 1: '5' .* before the start"),
-        ("a.bed", "x\t1\t5\n", "is no chromosome"),
+        ("a.bed", "one\t1\t5\n", "is no chromosome"),
         ("a.bed", "17\t83000000\t83000009\n" * 3, "seems to be on hg38"),
         ("a.annot", "Coding\n1\n0\n", "no columns CHR and BP"),
         ("a.annot", "CHR BP Coding\n1 5 NA\n", "is no number"),

@@ -18,7 +18,7 @@ from cisgraph.analysis.gwas.variants import sites
 from . import literal, studies
 
 GROUPS = ["baseline", "A", "A", "A", "B", "B", "C", "C", "baseline"]
-WEIGHTS = [0.5, 1.3, 1.3, 0, 0.9, 0.9, 0, 0, 0.4]
+WEIGHTS = [0.5, 1.3, 1.3, 0, 0.5, 0.5, 0, 0, 0.4]
 
 
 def enrich(study, **settings):
@@ -129,11 +129,11 @@ def test_many_annotations_and_threads_change_nothing():
     assert_frame_equal(enrich(study, threads=1).table, result.table, check_exact=True)
 
 
-def test_a_trait_with_no_signal_gets_no_ranking(caplog):
+def test_a_trait_with_no_signal_gets_no_ranking(messages):
     results = [enrich(studies.simulate([0, 0], rate=1e-9, seed=seed)) for seed in range(100)]
     assert sum(len(result.table) > 0 for result in results) <= 4
     assert (results[0].table.empty, results[0].summary["signal"].item()) == (True, False)
-    assert "no enrichment" in caplog.text
+    assert "no enrichment" in messages.text
 
 
 def test_a_signal_that_no_annotation_carries_activates_no_group():
@@ -141,13 +141,13 @@ def test_a_signal_that_no_annotation_carries_activates_no_group():
     assert sum(result.path["active"].any() for result in results) <= 7
 
 
-def test_annotations_that_cover_nothing_or_everything_get_no_figure(caplog):
+def test_annotations_that_cover_nothing_or_everything_get_no_figure(messages):
     plain = studies.simulate([1])
     x = np.c_[plain.x, np.zeros(len(plain.p)), np.ones(len(plain.p))]
     table = in_order(enrich(studies.study(x, plain.p)).table, ["a0", "a1", "a2"])
     assert table[["weight", "z", "p"]].isna().sum().tolist() == [2, 2, 2]
     assert table["weight"].iloc[0] == enrich(plain).table["weight"].item()
-    assert "cover no variant" in caplog.text
+    assert "cover no variant" in messages.text
     with pytest.raises(InputError, match="no annotation covers some variants and not others"):
         enrich(studies.study(x[:, 1:], plain.p))
 

@@ -109,7 +109,7 @@ def test_what_follows_from_loci_goes_with_them(ready, small_study, write):
     before = census(ready)
     ready.load_gwas(small_study / "stroke.tsv.gz", build="hg19")
     ready.enrich()
-    genes = {*ready.loci().table["gene"]}
+    genes = {*ready.loci(distance=20_000, max_p=1e-3).table["gene"]}
     assert len(ready.compare_traits().genes) > 1
     tests = ready.gene_sets(TRAIT, sets=small_study / "pathways.gmt")
     assert tests["set"][0] == "liver module"

@@ -36,7 +36,7 @@ def test_everything_stored_is_declared_and_everything_declared_is_stored(
     loaded.load_annotations(small_study / "annotations", build="hg19", group="all", tissue="liver")
     loaded.load_blocks(small_study / "blocks.bed", build="hg19")
     loaded.enrich()
-    loaded.loci()
+    loaded.loci(distance=20_000, max_p=1e-3)
     loaded.compare_traits()
     loaded.gene_sets(sets=small_study / "pathways.gmt")
     loaded.gene_sets(constraint=small_study / "pli.tsv")

@@ -12,20 +12,21 @@ REACH, GRID = 1_000_000, 2_000
 def nearest_genes(site: Positions, genes: pd.DataFrame) -> tuple[Indices, Positions]:
     """For 1-based places: the row of the nearest gene, or -1, and the distance to its span.
 
-    Among genes that hold the place, the one that starts nearest counts.
+    Of genes that are equally near, the one whose first base is nearest counts.
     """
     if genes.empty or not len(site):
         return np.full(len(site), -1), np.zeros(len(site), np.int64)
     points, spans = Intervals(site - 1, site), Intervals.of(genes)
     ranks = genes["symbol"].rank().to_numpy()
-    by_start, by_end = np.lexsort((ranks, spans.starts)), np.lexsort((-ranks, spans.ends))
+    firsts = np.where(genes["strand"] == "-", spans.ends, spans.starts + 1)
+    by_start = np.lexsort((ranks, firsts, spans.starts))
+    by_end = np.lexsort((-ranks, firsts, spans.ends))
     after = by_start[np.searchsorted(spans.starts[by_start], site).clip(max=len(genes) - 1)]
     before = by_end[(np.searchsorted(spans.ends[by_end], site) - 1).clip(0)]
     inside, holders = points.pairs(spans)
     every = np.arange(len(site))
     rows, found = np.r_[inside, every, every], np.r_[holders, before, after]
     distances = np.abs(points[rows].distances_to(spans[found]))
-    firsts = np.where(genes["strand"] == "-", spans.ends, spans.starts + 1)
     order = np.lexsort((ranks[found], np.abs(firsts[found] - site[rows]), distances, rows))
     best = order[np.diff(rows[order], prepend=-1) > 0]
     return np.where(distances[best] < CHROMOSOME_SPACING // 2, found[best], -1), distances[best]
