@@ -36,9 +36,11 @@ def test_everything_stored_is_declared_and_everything_declared_is_stored(
     loaded.load_annotations(small_study / "annotations", build="hg19", group="all", tissue="liver")
     loaded.load_blocks(small_study / "blocks.bed", build="hg19")
     loaded.enrich()
-    loaded.loci(distance=20_000, max_p=1e-3)
+    nearest = loaded.loci(distance=20_000, max_p=1e-3).table["gene"].dropna().tolist()
+    sets = {"near": nearest, "all": [f"GENE{number}" for number in range(700)]}
     loaded.compare_traits()
-    loaded.gene_sets(sets=small_study / "pathways.gmt")
+    lines = ("\t".join([name, "", *genes]) for name, genes in sets.items())
+    loaded.gene_sets(sets=write("sets.gmt", "\n".join(lines)))
     loaded.gene_sets(constraint=small_study / "pli.tsv")
     loaded.connectivity(permutations=50, two_stage=True)
     nodes = {node.label: node for node in NODES}
