@@ -69,6 +69,7 @@ def test_results_go_stale_with_their_inputs_and_are_then_not_used(ready, small_s
         return ready.cypher(flags, {"name": TRAIT}).to_numpy().tolist()
 
     stroke, peaks = small_study / "stroke.tsv.gz", write("liver.bed", "1\t0\t2000000\n")
+    assert stale_after(lambda: ready.enrich(annotation="digestive")) == [[False] * 3]
     assert stale_after(lambda: ready.remove(annotation="brain")) == [[False] * 3]
     assert stale_after(lambda: ready.load_gwas(stroke, trait=TRAIT, build="hg19")) == [[True] * 3]
     changed = stale_after(lambda: ready.load_annotations(peaks, build="hg19", group="digestive"))

@@ -67,7 +67,7 @@ def current_inputs(tx: Transaction) -> dict[str, str]:
     traits, blocks = catalogue.trait_nodes(tx), block_table(tx)
     return {
         **{f"gwas:{name}": it.get("gwas", "") for name, it in traits.items()},
-        **{f"enrichment:{name}": it.get("enrichment_run", "") for name, it in traits.items()},
+        **{f"enrichment:{name}": it.get("enrichment", "") for name, it in traits.items()},
         **{f"panel:{name}": it["checksum"] for name, it in catalogue.panel_nodes(tx).items()},
         **{
             f"annotation:{name}": f"{it['folder']} {it.get('group', '')}"

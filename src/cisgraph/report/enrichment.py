@@ -88,6 +88,7 @@ def plot_path(result: Enrichment, trait: str | None = None) -> Figure:
     for number, group in enumerate(active.sum().sort_values(ascending=False).index):
         style = {"color": colormaps["Dark2"](number), "label": " " + label(str(group))}
         scores.plot(active[group], "o-", **(style if number < NAMED_GROUPS else {"color": PLAIN}))
+    scores.axhline(0, color="black", linewidth=0.8)
     if active.shape[1]:
         scores.legend(frameon=False, fontsize=8)
     else:

@@ -110,6 +110,7 @@ TRAIT = Node(
         Property("build", "string", "of their places; absent if they have only rsIDs"),
         Property("signed", "boolean", "whether they have directions of effect"),
         Property("inflation", "float", "their median chi-square over that of the null"),
+        Property("enrichment", "string", "SHA-256 of its current weights of annotations"),
         Property("enrichment_run", "string", "`id` of the Run of its current enrichments"),
         Property("enrichment_stale", "boolean", "whether an input of that run has changed"),
         Property("signal", "boolean", "whether that run found p-values beyond chance"),

@@ -6,6 +6,7 @@ import pandas as pd
 
 from cisgraph.analysis.enrichment.options import BASELINE
 from cisgraph.analysis.enrichment.result import Enrichment
+from cisgraph.circuit import checksum_of
 from cisgraph.errors import InputError
 from cisgraph.graph import Transaction, change
 from cisgraph.loader.graph.ownership import refuse_foreign_links
@@ -79,11 +80,14 @@ def write_enrichment(
     change(
         tx,
         """
-        MATCH (t:Trait {name: $trait}) SET t.signal = $signal
+        MATCH (t:Trait {name: $trait}) SET t.signal = $signal, t.enrichment = $checksum
         FOREACH (old IN [(t)-[r:ENRICHED_IN]->() | r] | DELETE old)
         """,
         trait=trait,
         signal=bool(result.summary["signal"].item()),
+        checksum=checksum_of(
+            "", *(it[["annotation", "weight", "se"]] for it in (result.table, result.sparse))
+        ),
     )
     ridge = result.table.dropna(subset="z").set_index("annotation")
     sparse = result.sparse.set_index("annotation")[["weight", "z"]].add_prefix("sparse_")
