@@ -28,7 +28,7 @@ def test_a_region_holds_the_places_after_its_start_up_to_its_end(read):
 
 
 def test_one_table_holds_many_cell_types_and_another_groups_them(read, write):
-    text = "chrom, start, stop, cell_name\n1,0,5,CD4+ T\n1,7,9,Liver\n1,20,30,CD4+ T\n1,1,2,Any\n"
+    text = "chrom, start, stop, cell_name\n1,0,5,CD4+ T\n1,7,9,Liver\n1,20,30,cd4+ t\n1,1,2,Any\n"
     groups = write("groups.csv", "annotation,group\ncd4pos_t,immune\nany,Baseline\nabsent,x\n")
     found = read("cells.csv", text, groups=groups)
     assert {it.name: it.group for it in found.items} == {
@@ -44,7 +44,7 @@ def test_tables_of_variants_come_by_chromosome_as_text_or_parquet(tmp_path):
     table = pd.DataFrame(
         {"CHR": [1, 1, 2], "BP": [9, 5, 5], "SNP": ["rs1", "rs2", "rs3"], "CM": 0.1}
     )
-    table = table.assign(Coding=[1, 0, 1], Score=[1, 0, 2.5])
+    table = table.assign(Coding=[1, 0, 1], Score=[1, 0, 2.5], Remarks="checked")
     table[:2].to_csv(tmp_path / "base.1.annot.gz", sep="\t", index=False)
     table[2:].to_parquet(tmp_path / "base.2.annot.parquet")
     table[["CHR", "BP"]].assign(ANNOT=[0, 1, 1]).to_csv(

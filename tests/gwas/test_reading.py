@@ -104,6 +104,19 @@ def test_p_stays_in_log_space(read, text, reading, expected):
     assert read(text, **reading).variants["neg_log10_p"].tolist() == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["50,000", "999"], [50_000, 999]),
+        (["1.200.000"], [1.2e6]),
+        (["999.125", "6806.5"], [999.125, 6806.5]),
+    ],
+)
+def test_a_sample_size_may_have_thousands_marked(read, cells, expected):
+    rows = "|".join(f"rs{number} .5 {cell}" for number, cell in enumerate(cells, 1))
+    assert read(f"rsid p N|{rows}").variants["n"].tolist() == expected
+
+
 def test_chromosomes_have_one_spelling(read):
     names = ["chr1", "01", "23", "chrX", "XY", "25", "26", "chrUn_1", "NA"]
     rows = "|".join(f"{name} {place} rs{place} .5" for place, name in enumerate(names, 1))

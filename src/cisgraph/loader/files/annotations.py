@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,7 @@ def read_annotation_file(
     name = annotation_name(source.name)
     table = _table(source, tally)
     if not regions.place_columns(table) and table.find(POSITION_KEYS) is not None:
-        return _variant_piece(table, _CHROMOSOME.sub("", name))
+        return _variant_piece(table, _CHROMOSOME.sub("", name), tally)
     if source.name.lower().endswith(".annot"):
         raise InputError(f"{source.origin} has no columns CHR and BP, so its variants are unknown")
     return _regions(table, name, layout, tally)
@@ -126,14 +127,19 @@ def _regions(table: Table, name: str, layout: Layout, tally: Tally) -> dict[str,
         return {name: spans[kept].merged()}
     table.refuse(~table.matches(column, ".+"), column, "stands where a cell type should be")
     cells = table.text(column).dictionary_encode()
-    numbers = np.where(kept, cells.indices.to_numpy(), -1)
-    order, names = np.argsort(numbers, kind="stable"), cells.dictionary.to_pylist()
+    spellings, codes = cells.dictionary.to_pylist(), cells.indices.to_numpy()
+    # Spellings that differ only in case are one cell type, under the commonest.
+    kinds = pd.factorize(pd.Index([normalize("NFKC", it).casefold() for it in spellings]))[0]
+    ranked = pd.DataFrame({"kind": kinds, "rows": -np.bincount(codes), "name": spellings})
+    names = ranked.sort_values(["rows", "name"]).groupby("kind")["name"].first().tolist()
+    numbers = np.where(kept, kinds[codes], -1)
+    order = np.argsort(numbers, kind="stable")
     parts = np.split(order, np.searchsorted(numbers[order], np.arange(len(names))))[1:]
     tally.note(f"{len(names):,} annotation(s), by {table.describe(column)}")
     return {check_name(it): spans[rows].merged() for it, rows in zip(names, parts, strict=True)}
 
 
-def _variant_piece(table: Table, name: str) -> VariantPiece:
+def _variant_piece(table: Table, name: str, tally: Tally) -> VariantPiece:
     chromosome, position = table.find(regions.CHROMOSOME_KEYS), table.find(POSITION_KEYS)
     if chromosome is None or position is None:
         raise InputError(f"{table.origin} has positions, but no column of chromosomes")
@@ -147,6 +153,9 @@ def _variant_piece(table: Table, name: str) -> VariantPiece:
     )
     naming = {*NOT_ANNOTATIONS, *regions.CHROMOSOME_KEYS, *POSITION_KEYS, *ID_KEYS}
     wanted = [column for column, key in enumerate(table.keys) if key not in naming]
+    texts = [it for it in wanted if table.is_text(it)]
+    tally.names("columns of text, passed over", (table.header[it] for it in texts))
+    wanted = [it for it in wanted if it not in texts]
     if not wanted or len({table.header[it] for it in wanted}) < len(wanted):
         raise InputError(f"{table.origin} needs a column, with its own name, for each annotation")
     placed, columns = (codes >= 0) & (variants["position"].to_numpy() > 0), {}

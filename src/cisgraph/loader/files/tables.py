@@ -127,6 +127,21 @@ class Table:
             values = text.cast(pa.float64()).to_numpy()
         return values
 
+    def is_text(self, column: int) -> bool:
+        """Whether the first cells hold words, and none a number."""
+        cells = self.text(column)[:1000]
+        filled = [it.lower() for it in cells.filter(~is_missing(cells)).to_pylist()]
+        return bool(filled) and not any(is_number(it) or it in ("true", "false") for it in filled)
+
+    def counts(self, column: int) -> NDArray[np.float64]:
+        """Like `numbers`, but `50,000` or `50.000` is 50000 if all cells are written so."""
+        text, grouped = self.text(column), rf"\d{{1,3}}({_THOUSANDS}\d{{3}})*"
+        if not pc.all(pc.ascii_is_decimal(text)).as_py() and (
+            (self.matches(column, grouped) | is_missing(text)).all()
+        ):
+            return self.numbers(column, pc.replace_substring_regex(text, _THOUSANDS, ""))
+        return self.numbers(column)
+
     def number_block(self, columns: Sequence[int]) -> NDArray[np.float32]:
         """Many columns of `numbers` at once."""
         if len(self.widths) and self.widths.min() > max(columns):

@@ -32,7 +32,9 @@ def _read(
 def read_weights(source: Source, tally: Tally) -> pd.DataFrame:
     table, text = _read(source, tally, "annotation", "z")
     names = {key: text(key) for key in ("trait", "annotation", "group")}
-    return pd.DataFrame({**names, "z": table.numbers(table.choose("z"))})
+    rows = pd.DataFrame({**names, "z": table.numbers(table.choose("z"))})
+    table.refuse((rows["annotation"] == "").to_numpy(), table.choose("annotation"), "is no name")
+    return rows
 
 
 def read_loci(source: Source, tally: Tally) -> pd.DataFrame:

@@ -101,7 +101,8 @@ def _spelled_in_ids(table: Table, roles: Roles) -> dict[str, pa.Array]:
 def _numbers(table: Table, roles: Roles, role: str) -> Floats:
     if role not in roles.columns:
         return np.full(len(table), np.nan)
-    return table.numbers(roles.columns[role])
+    read = table.counts if role in ("n", "n_eff", "cases", "controls") else table.numbers
+    return read(roles.columns[role])
 
 
 def _statistics(
