@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from cisgraph.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from cisgraph import circuits, enrichment, gwas
+    from cisgraph import circuits, enrichment, finemap, gwas
     from cisgraph.analysis.circuits.clustering import Clustering
     from cisgraph.analysis.connectivity.result import Connectivity
     from cisgraph.analysis.enrichment.result import Comparison, Enrichment, Loci
+    from cisgraph.analysis.finemap.result import Finemapping
     from cisgraph.analysis.gene_scores.result import GeneScores
     from cisgraph.analysis.gwas.variants import Gwas, Panel
     from cisgraph.circuit import Findings
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
         plot_path,
         plot_weights,
     )
+    from cisgraph.report.locus import plot_check, plot_locus
     from cisgraph.workflows.enrichment.annotations import Annotations
     from cisgraph.workflows.file_connectivity import connectivity
 
@@ -43,6 +45,7 @@ __all__ = [
     "Connectivity",
     "Enrichment",
     "Findings",
+    "Finemapping",
     "GeneScores",
     "GraphError",
     "Gwas",
@@ -56,13 +59,16 @@ __all__ = [
     "circuits",
     "connectivity",
     "enrichment",
+    "finemap",
     "gwas",
     "plot_associations",
+    "plot_check",
     "plot_comparison",
     "plot_curves",
     "plot_dendrogram",
     "plot_distance",
     "plot_heat_map",
+    "plot_locus",
     "plot_partial_correlations",
     "plot_path",
     "plot_ranking",
@@ -99,6 +105,8 @@ _MODULES = {
         "plot_path",
         "plot_weights",
     ],
+    "analysis.finemap.result": ["Finemapping"],
+    "report.locus": ["plot_check", "plot_locus"],
     "circuit": ["Findings"],
     "analysis.circuits.clustering": ["Clustering"],
     "workflows.file_connectivity": ["connectivity"],
@@ -106,7 +114,7 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("circuits", "enrichment", "gwas"):
+    if name in ("circuits", "enrichment", "finemap", "gwas"):
         return import_module(f"cisgraph.{name}")
     for module, names in _MODULES.items():
         if name in names:

@@ -1,5 +1,6 @@
 """The part of `KnowledgeBase` that begins with a GWAS. Heavy modules are imported on first use."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
@@ -13,13 +14,17 @@ from cisgraph.analysis.enrichment.options import (
     LocusSettings,
 )
 from cisgraph.analysis.enrichment.result import Comparison, Enrichment, Loci
+from cisgraph.analysis.finemap.options import FinemapOptions, FinemapSettings
+from cisgraph.analysis.finemap.result import Finemapping
 from cisgraph.analysis.gene_scores.options import ScoreOptions, ScoreSettings
 from cisgraph.analysis.gene_scores.result import GeneScores
+from cisgraph.circuit import Findings
 from cisgraph.loader.files.sources import PathLike, Paths
 from cisgraph.queries import catalogue, enrichment
 from cisgraph.workflows import contents
 from cisgraph.workflows.contents import Names
 from cisgraph.workflows.enrichment.options import AnnotationFiles, GeneTests
+from cisgraph.workflows.finemap import checking
 from cisgraph.workflows.gwas.options import Reading
 from cisgraph.workflows.store import Store
 
@@ -173,6 +178,43 @@ class TraitMethods:
         from cisgraph.workflows.enrichment.stored import examine_stored
 
         return examine_stored(self._store, trait, stated)
+
+    def finemap(
+        self,
+        trait: Names | None = None,
+        *,
+        regions: PathLike | None = None,
+        panel: str | None = None,
+        ancestries: Mapping[str, str] | None = None,
+        prior: str = PRIORS[0],
+        threads: int | None = None,
+        **settings: Unpack[FinemapSettings],
+    ) -> Finemapping:
+        """Fine-map traits, by default all with signed effects, and store their variants.
+
+        `regions` is a BED file or `hits`; by default they are the trait's loci, or else its hits.
+        `ancestries` maps further stored studies of the trait to their panels. The settings are as
+        in `cisgraph.finemap`.
+        """
+        from cisgraph.workflows.finemap.stored import finemap_stored
+
+        options = FinemapOptions(**settings)
+        return finemap_stored(
+            self._store, trait, panel, ancestries or {}, regions, prior, options, threads
+        )
+
+    def finemapping(self, trait: Names | None = None) -> Finemapping:
+        """The current results of `finemap`."""
+        from cisgraph.workflows.finemap.stored import saved_finemapping
+
+        return saved_finemapping(self._store, trait)
+
+    def check_finemap(self, trait: str, **evidence: Unpack[checking.Evidence]) -> Findings:
+        """As `cisgraph.finemap.check`, on the trait's current result."""
+        from cisgraph.workflows.enrichment.sources import stored_build
+
+        build = stored_build(self._store.for_reading())
+        return checking.check(self.finemapping(trait).table, build, evidence)
 
     def list_annotations(self) -> pd.DataFrame:
         return self._store.for_reading().read(enrichment.annotations)

@@ -46,7 +46,7 @@ def test_every_command_has_an_example_that_works(study, tmp_path):
     shutil.copytree(study, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("circuit"))
     commands = [it for it in contexts(main) if not isinstance(it.command, click.Group)]
     order = ["circuits infer", "load", "circuits", "score", "connectivity", "enrich", "loci"]
-    order += ["compare", "gene-sets", "list", "export", ""]
+    order += ["compare", "gene-sets", "finemap", "check", "list", "export", ""]
     examples = [
         line.removeprefix("  cisgraph ")
         for context in commands

@@ -1,11 +1,13 @@
 """`cisgraph list`, `remove`, `export` and `cypher`: what the graph holds."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import click
 
 from cisgraph.analysis.enrichment.options import MODELS
+from cisgraph.cli.finemap import plots_option, show_option, shown
 from cisgraph.cli.options import example, knowledge_base, place_options, prints_table
 
 
@@ -86,6 +88,16 @@ def enrichments(trait: tuple[str, ...], model: str) -> Any:
 def loci(trait: tuple[str, ...]) -> Any:
     """The current loci."""
     return knowledge_base().list_loci(trait or None)
+
+
+@list_.command(epilog=example("list finemapping --trait gout --show loci"))
+@trait_filter
+@show_option
+@plots_option
+@prints_table
+def finemapping(trait: tuple[str, ...], show: str, plots: Path | None) -> Any:
+    """The current results of fine-mapping."""
+    return shown(knowledge_base().finemapping(trait or None), show, plots)
 
 
 @list_.command(epilog=example("list tables"))

@@ -16,6 +16,7 @@ from cisgraph.cli import (
     db,
     demo,
     enrich,
+    finemap,
     gwas,
     load,
     score_genes,
@@ -64,6 +65,8 @@ for command in (
     connectivity.connectivity,
     enrich.enrich,
     enrich.loci,
+    finemap.finemap,
+    finemap.check_finemap,
     traits.compare_traits,
     traits.gene_sets,
 ):

@@ -47,6 +47,7 @@ def write_association_study(world: World, folder: Path, seed: int = 0) -> None:
     save(starts.assign(end=ends)[PLACE], folder / "blocks.bed")
     pli = pd.DataFrame({"gene": genes["symbol"], "pLI": rng.beta(0.2, 0.5, len(genes)).round(4)})
     save(pli, folder / "pli.tsv")
+    _write_locus(rng, folder)
 
 
 def _write_panel(
@@ -99,3 +100,15 @@ def _study(
         n=STUDY_SIZE,
     )
     return statistics[rng.random(len(variants)) < TYPED_SHARE]
+
+
+def _write_locus(rng: np.random.Generator, folder: Path) -> None:
+    """`locus.z` and `locus.ld`, in which rs21 and rs71 are causal."""
+    places = np.arange(100)
+    ld = 0.97 ** np.abs(places[:, None] - places)
+    z = 7 * ld[20] - 6 * ld[70] + np.linalg.cholesky(ld) @ rng.normal(size=len(places))
+    save(
+        pd.DataFrame({"rsid": [f"rs{it + 1}" for it in places], "z": z.round(4)}),
+        folder / "locus.z",
+    )
+    np.savetxt(folder / "locus.ld", ld, "%.6f")

@@ -10,7 +10,15 @@ from cisgraph.queries import catalogue
 from cisgraph.queries.catalogue import Properties, frame
 from cisgraph.schema.model import READY
 
-STORED_INPUTS = ("gwas:", "panel:", "annotation:", "elements:", "enrichment:", "blocks:")
+STORED_INPUTS = (
+    "gwas:",
+    "ancestry:",
+    "panel:",
+    "annotation:",
+    "elements:",
+    "enrichment:",
+    "blocks:",
+)
 
 
 def annotation_nodes(tx: Transaction) -> dict[str, Properties]:
@@ -67,6 +75,7 @@ def current_inputs(tx: Transaction) -> dict[str, str]:
     traits, blocks = catalogue.trait_nodes(tx), block_table(tx)
     return {
         **{f"gwas:{name}": it.get("gwas", "") for name, it in traits.items()},
+        **{f"ancestry:{name}": it.get("gwas", "") for name, it in traits.items()},
         **{f"enrichment:{name}": it.get("enrichment", "") for name, it in traits.items()},
         **{f"panel:{name}": it["checksum"] for name, it in catalogue.panel_nodes(tx).items()},
         **{
@@ -82,11 +91,11 @@ def current_inputs(tx: Transaction) -> dict[str, str]:
 
 
 def stale_results(tx: Transaction) -> dict[str, dict[str, bool]]:
-    """By trait, whether its `enrichment` and its `loci` rest on an input that has changed."""
+    """By trait, whether its `enrichment`, `finemap` and `loci` rest on a changed input."""
     found = rows(
         tx,
         """
-        MATCH (t:Trait) UNWIND ['enrichment', 'loci'] AS kind
+        MATCH (t:Trait) UNWIND ['enrichment', 'finemap', 'loci'] AS kind
         MATCH (r:Run {id: t[kind + '_run']}) RETURN t.name AS trait, kind, r.inputs AS inputs
         ORDER BY kind
         """,
@@ -119,7 +128,7 @@ def loci(tx: Transaction, traits: list[str]) -> pd.DataFrame:
     table = frame(
         tx,
         """
-        MATCH (t:Trait)-[:HAS_LOCUS]->(l:Locus) WHERE t.name IN $traits
+        MATCH (t:Trait)-[:HAS_LOCUS]->(l:Locus) WHERE t.name IN $traits AND l.ppa IS NOT NULL
         OPTIONAL MATCH (l)-[near:NEAREST_GENE]->(g:Gene)
         RETURN t.name AS trait, l.name AS locus, l.chromosome AS chromosome, l.start AS start,
                l.end AS end, l.lead AS lead, l.position AS position, l.neg_log10_p AS neg_log10_p,

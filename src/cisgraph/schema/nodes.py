@@ -116,6 +116,8 @@ TRAIT = Node(
         Property("signal", "boolean", "whether that run found p-values beyond chance"),
         Property("loci_run", "string", "`id` of the Run of its current loci"),
         Property("loci_stale", "boolean", "whether an input of that run has changed"),
+        Property("finemap_run", "string", "`id` of the Run of its current fine-mapping"),
+        Property("finemap_stale", "boolean", "whether an input of that run has changed"),
         Property("cluster", "string", "from the last `compare-traits`"),
         Property("pli_mean", "float", "of the genes nearest its leads, from `gene-sets`"),
         Property("pli_p", "float", "its p against genes drawn by their territory"),
@@ -171,20 +173,37 @@ BLOCK_TABLE = Node(
 )
 LOCUS = Node(
     "Locus",
-    "A trait's risk locus: the merged windows around its lead variants.",
+    "A trait's risk locus from `loci`, a region that was fine-mapped for it, or both.",
     (
         Property("name", "string", "its place, like `chr1:100-200`"),
         Property("trait", "string", "`name` of its Trait"),
         *_PLACE[:3],
-        Property("lead", "string", "the variant with the highest PPA: its rsID, or else its place"),
+        Property("lead", "string", "the variant with the highest PPA, or else the least p"),
         Property("position", "integer", "of that variant, counted from 1"),
         Property("neg_log10_p", "float", "of that variant"),
-        Property("ppa", "float", "its posterior probability of association"),
+        Property("ppa", "float", "its posterior probability of association; only from `loci`"),
         Property("leads", "integer", "the variants that pass the thresholds"),
         Property("block", "string", "the LD block of the lead; absent if none is known"),
         WRITTEN_BY,
+        Property("finemap_run", "string", "`id` of the Run that fine-mapped it; then also:"),
+        Property("variants", "integer", "the variants used"),
+        Property("sets", "integer", "its credible sets"),
+        Property("noise", "float", "the variance of z that LD cannot explain; 0 if they agree"),
+        Property("flipped", "string", "variants whose sign was turned, with spaces between them"),
+        Property("outliers", "string", "those left out for contradicting their neighbours"),
+        Property("missing", "string", "strong variants that could not be used"),
     ),
     key_size=2,
+)
+VARIANT = Node(
+    "Variant",
+    "A variant in a credible set, or with a PIP of 0.01 or more, for some trait.",
+    (
+        Property("id", "string", "its place and sorted alleles, like `1:1000:A:G`"),
+        Property("name", "string", "its rsID, or else the `id`"),
+        _PLACE[0],
+        Property("position", "integer", "counted from 1"),
+    ),
 )
 GENE_TABLE = Node(
     "GeneTable",
@@ -218,11 +237,12 @@ MARKER = Node(
         Property("name", "string", "`graph`"),
         Property("format", "integer", "the format version"),
         Property("id", "string", "random; tells this graph from others that share a home"),
+        Property("linked", "string", "a key of all that the variants were last tied to"),
     ),
 )
 
 CIRCUIT_NODES = (ELEMENT, PROMOTER, ENHANCER, ISOFORM)
 NODES = (
     *(GENE, TF, *CIRCUIT_NODES, CIRCUIT, TISSUE, TRAIT, PANEL, GENE_SET, ANNOTATION, CELL_GROUP),
-    *(LOCUS, GENE_TABLE, BLOCK_TABLE, RUN, MARKER),
+    *(LOCUS, VARIANT, GENE_TABLE, BLOCK_TABLE, RUN, MARKER),
 )

@@ -14,6 +14,7 @@ from cisgraph.schema.nodes import (
     TF,
     TISSUE,
     TRAIT,
+    VARIANT,
     WRITTEN_BY,
 )
 
@@ -142,6 +143,48 @@ NEAREST_GENE = Relationship(
     "The gene nearest to the lead. It follows the gene coordinates when those change.",
     (Property("distance", "integer", "in bases; 0 inside the gene"),),
 )
+HAS_VARIANT = Relationship(
+    "HAS_VARIANT",
+    LOCUS,
+    VARIANT,
+    "The variant's result at the locus. The home has those of all variants.",
+    (
+        Property("pip", "float", "the posterior probability that it is causal"),
+        Property("pip_flat", "float", "the same without annotations"),
+        Property("credible_set", "integer", "its number in the locus; 0 for none"),
+        Property("purity", "float", "the least |r| within that set"),
+        Property("z", "float", "of `effect_allele`"),
+        Property("effect_allele", "string", "the allele that the panel counts"),
+        Property("neg_log10_p", "float", "-log10 p"),
+    ),
+)
+FINE_MAPPED_FOR = Relationship(
+    "FINE_MAPPED_FOR",
+    VARIANT,
+    TRAIT,
+    "A short cut past the locus.",
+    (Property("pip", "float", "the highest, if loci overlap"),),
+)
+LIES_IN = Relationship("LIES_IN", VARIANT, ELEMENT, "The element holds its position.", ())
+HAS_ANNOTATION = Relationship(
+    "HAS_ANNOTATION", VARIANT, ANNOTATION, "A loaded annotation of regions or flags covers it.", ()
+)
+NEAREST_GENE_OF_VARIANT = Relationship(
+    NEAREST_GENE.type, VARIANT, GENE, "As for a locus.", NEAREST_GENE.properties
+)
+SHARES_SIGNAL = Relationship(
+    "SHARES_SIGNAL",
+    LOCUS,
+    LOCUS,
+    "A pair of signals of two traits that were fine-mapped together. It is stored once.",
+    (
+        Property("probability", "float", "that they are one variant"),
+        Property("credible_set", "integer", "at the first locus"),
+        Property("other_set", "integer", "at the second"),
+        Property("lead", "string", "the likeliest variant, if they are one"),
+        Property("joint_pip", "float", "its probability then"),
+    ),
+)
 SIMILAR_TO = Relationship(
     "SIMILAR_TO",
     TRAIT,
@@ -174,7 +217,8 @@ RELATIONSHIPS = (
     *(REGULATES, INTERACTS, BINDS, INITIATES, ISOFORM_OF, ENHANCES, ENHANCES_GENE),
     *(ACTIVE_IN, MEMBER_OF, SCORED_FOR, PATHWAY_SCORED_FOR, CONNECTED_IN),
     *(ENRICHED_IN, ENRICHED_IN_GROUP, MEASURED_IN, HAS_LOCUS, NEAREST_GENE, SIMILAR_TO),
-    OVERLAPS_LOCI_OF,
+    *(OVERLAPS_LOCI_OF, HAS_VARIANT, FINE_MAPPED_FOR, LIES_IN, HAS_ANNOTATION),
+    *(NEAREST_GENE_OF_VARIANT, SHARES_SIGNAL),
 )
 NETWORK_RELATIONSHIPS = (REGULATES, INTERACTS)
 

@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sized
 
+import numpy as np
 import pandas as pd
 
+from cisgraph.analysis.intervals import Intervals
+from cisgraph.loader.files.builds import check_places
 from cisgraph.loader.files.genes import GeneTable, read_genes
 from cisgraph.loader.files.name_tables import read_gene_list, read_name_tables
+from cisgraph.loader.files.regions import read_regions
 from cisgraph.loader.files.scores import ScoreColumns, read_scores
 from cisgraph.loader.files.sources import Entry, PathLike, Paths, Source, as_paths, read_source
 from cisgraph.names import GeneNames
@@ -75,3 +79,9 @@ def without_excluded(
 
 def by_symbol(scores: pd.DataFrame) -> pd.Series[float]:
     return scores.set_index("symbol")["neg_log10_p"]
+
+
+def regions_from_file(path: PathLike, build: str, checksums: dict[str, str]) -> pd.DataFrame:
+    regions = read_file(read_regions, path, checksums)[["chromosome", "start", "end"]]
+    check_places(str(path), build, np.sort(Intervals.of(regions).starts))
+    return regions.drop_duplicates(ignore_index=True)

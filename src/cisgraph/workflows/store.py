@@ -19,6 +19,7 @@ from cisgraph.progress import bar, log
 from cisgraph.queries import catalogue
 from cisgraph.queries.circuits import unused_circuits
 from cisgraph.queries.networks import count_edges
+from cisgraph.queries.variants import pending_links
 from cisgraph.schema.model import LOADING, NETWORK_PART, READY
 from cisgraph.schema.relationships import network_type
 from cisgraph.workflows.connection import Connection
@@ -40,6 +41,12 @@ class Writer:
     def tidy(self) -> None:
         drop_unused_circuits(self.graph, self.staging)
         self.graph.write(drop_unused_nodes)
+
+    def link(self) -> None:
+        if key := self.graph.read(pending_links):
+            from cisgraph.workflows.linking import link_variants
+
+            link_variants(self.graph, self.shelf, key)
 
     def holds(self, tissue: catalogue.Properties | None, staged: Staged) -> bool:
         """Whether the staged parts are stored as they are, and whole."""
@@ -92,6 +99,7 @@ class Store:
                 with suppress(CisgraphError):  # with the server gone, the next command does it
                     _drop_unneeded_tables(writer)
                     writer.graph.write(mark_stale_results)
+                    writer.link()
 
     def shelf(self) -> Shelf:
         return Shelf(self.home.shelf(self.for_reading().read(ownership.graph_id) or ""))
@@ -114,10 +122,13 @@ class Store:
             log.info("Clearing away a circuit that an interrupted command left")
             writer.tidy()
         _drop_unneeded_tables(writer)
+        writer.link()
 
 
 def _has_loose_ends(tx: Transaction, home_key: str) -> bool:
-    return bool(catalogue.unfinished_tissues(tx) or unused_circuits(tx, home_key))
+    return bool(
+        catalogue.unfinished_tissues(tx) or unused_circuits(tx, home_key) or pending_links(tx)
+    )
 
 
 def _drop_unneeded_tables(writer: Writer) -> None:

@@ -1,4 +1,4 @@
-"""The tables that `enrich` and `loci` write, read back to compare traits."""
+"""The tables that `enrich`, `loci` and `finemap` write, read back."""
 
 from collections.abc import Callable
 
@@ -44,4 +44,14 @@ def read_loci(source: Source, tally: Tally) -> pd.DataFrame:
     table.refuse(~((ppa >= 0) & (ppa <= 1)), table.choose("ppa"), "is no probability")
     rows = regions.places(table, columns, None, zero_based=True).drop(columns="strand")
     rows = rows.assign(trait=text("trait"), gene=text("gene").mask(lambda it: it == ""), ppa=ppa)
+    return regions.on_chromosomes(rows, source.origin, tally)
+
+
+def read_variants(source: Source, tally: Tally) -> pd.DataFrame:
+    table, text = _read(source, tally, "chromosome", "position", "pip", "neglog10p")
+    rows = pd.DataFrame({"chromosome": text("chromosome")})
+    rows["position"] = table.positions(table.choose("position"))
+    for name in ("pip", "neg_log10_p"):
+        rows[name] = table.numbers(table.choose(name))
+        table.refuse(~(rows[name] >= 0).to_numpy(), table.choose(name), "is no number from 0 up")
     return regions.on_chromosomes(rows, source.origin, tally)

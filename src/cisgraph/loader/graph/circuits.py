@@ -26,7 +26,7 @@ from cisgraph.queries.catalogue import unfinished_tissues
 from cisgraph.queries.circuits import unused_circuits
 from cisgraph.schema.model import OWNER
 from cisgraph.schema.nodes import ENHANCER, ISOFORM, PROMOTER
-from cisgraph.schema.relationships import BINDS, ENHANCES, INITIATES, ISOFORM_OF
+from cisgraph.schema.relationships import BINDS, ENHANCES, INITIATES, ISOFORM_OF, LIES_IN
 
 NODES_PER_TRANSACTION = 20_000
 
@@ -117,7 +117,7 @@ def drop_unused_circuits(graph: Graph, staging: Staging) -> None:
     write: Write = partial(_change, graph)
     for circuit_id in graph.read(unused_circuits, staging.key):
         write("MATCH (c:Circuit {id: $id}) REMOVE c.checksum", id=circuit_id)
-        for label, own in [("Element", [BINDS, INITIATES]), ("Isoform", [ISOFORM_OF])]:
+        for label, own in [("Element", [BINDS, INITIATES, LIES_IN]), ("Isoform", [ISOFORM_OF])]:
             nodes = f"MATCH (n:{label} {{circuit: $id}}) RETURN collect(id(n))"
             (ids,) = graph.read(partial(row, id=circuit_id), nodes)
             types = "|".join(kind.type for kind in own)

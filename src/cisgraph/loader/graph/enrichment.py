@@ -14,7 +14,7 @@ from cisgraph.loader.graph.runs import Run
 from cisgraph.queries.catalogue import Properties
 from cisgraph.queries.enrichment import current_inputs, has_changed, stale_results
 from cisgraph.schema.model import OWNER
-from cisgraph.schema.relationships import ENRICHED_IN, MEASURED_IN
+from cisgraph.schema.relationships import ENRICHED_IN, HAS_ANNOTATION, MEASURED_IN
 
 _RESULT = ["weight", "se", "z", "p", "q", "variants"]
 
@@ -52,24 +52,25 @@ def write_blocks(tx: Transaction, values: Properties, run: Run) -> None:
 
 
 def remove_annotation(tx: Transaction, name: str) -> None:
-    refuse_foreign_links(tx, "Annotation", name, [ENRICHED_IN.type, MEASURED_IN.type])
+    refuse_foreign_links(
+        tx, "Annotation", name, [kind.type for kind in (ENRICHED_IN, MEASURED_IN, HAS_ANNOTATION)]
+    )
     change(tx, "MATCH (a:Annotation {name: $name}) DETACH DELETE a", name=name)
 
 
 def begin_result(tx: Transaction, trait: str, kind: str, run: Run) -> None:
-    """Make `run` that of the trait's `enrichment` or `loci`. Comparisons of the old go."""
+    """Make `run` that of the trait's `enrichment`, `loci` or `finemap`."""
     if has_changed(run.inputs, current_inputs(tx), trait):
         raise InputError(f"another command changed the inputs of {trait!r}; run this one again")
     run.record(tx)
-    change(
-        tx,
+    values = {f"{kind}_run": run.id, f"{kind}_stale": False}
+    change(tx, "MATCH (t:Trait {name: $trait}) SET t += $values", trait=trait, values=values)
+    if kind != "finemap":  # comparisons rest on the other two
+        statement = """
+            MATCH (t:Trait {name: $trait}) REMOVE t.cluster
+            FOREACH (old IN [(t)-[r:SIMILAR_TO]-() | r] | DELETE old)
         """
-        MATCH (t:Trait {name: $trait}) SET t += $values REMOVE t.cluster
-        FOREACH (old IN [(t)-[r:SIMILAR_TO]-() | r] | DELETE old)
-        """,
-        trait=trait,
-        values={f"{kind}_run": run.id, f"{kind}_stale": False},
-    )
+        change(tx, statement, trait=trait)
 
 
 def write_enrichment(
@@ -159,7 +160,7 @@ def mark_stale_results(tx: Transaction) -> None:
             tx,
             """
             MATCH (t:Trait) WITH t, $stale[t.name] AS now WHERE now IS NOT NULL
-            SET t.loci_stale = now.loci
+            SET t.loci_stale = now.loci, t.finemap_stale = now.finemap
             WITH t, now WHERE t.enrichment_stale <> now.enrichment
             SET t.enrichment_stale = now.enrichment
             FOREACH (r IN [(t)-[r:ENRICHED_IN]->() | r] | SET r.stale = now.enrichment)

@@ -16,18 +16,40 @@ SIGNIFICANT_Q = 0.05
 
 
 def drop_loci(tx: Transaction, trait: str) -> None:
+    """Those that have been fine-mapped stay, as mere regions."""
+    change(tx, "MATCH (l:Locus {trait: $trait}) REMOVE l.ppa, l.leads, l.block", trait=trait)
+    _drop_bare_loci(tx, trait)
+    _drop_gene_tests(tx, trait)
+
+
+def drop_finemapping(tx: Transaction, trait: str) -> None:
+    """A variant goes with its last locus, unless something else is tied to it."""
+    for statement in (
+        "MATCH (:Variant)-[r:FINE_MAPPED_FOR]->(:Trait {name: $trait}) DELETE r",
+        """
+        MATCH (l:Locus {trait: $trait})
+        REMOVE l.finemap_run, l.variants, l.sets, l.noise, l.flipped, l.outliers, l.missing
+        FOREACH (old IN [(l)-[r:HAS_VARIANT|SHARES_SIGNAL]-() | r] | DELETE old)
+        """,
+        """
+        MATCH (v:Variant) WHERE NOT EXISTS { (v)-[:!LIES_IN&!HAS_ANNOTATION&!NEAREST_GENE]-() }
+        DETACH DELETE v
+        """,
+    ):
+        change(tx, statement, trait=trait)
+    _drop_bare_loci(tx, trait)
+
+
+def _drop_bare_loci(tx: Transaction, trait: str) -> None:
     own = [kind.type for kind in RELATIONSHIPS if LOCUS in (kind.start, kind.end)]
-    statement = """
-        MATCH (:Trait {name: $trait})-[:HAS_LOCUS]->()-[r]-() WHERE NOT type(r) IN $own
-        RETURN type(r) LIMIT 1
-    """
+    bare = "MATCH (l:Locus {trait: $trait}) WHERE l.ppa IS NULL AND l.finemap_run IS NULL"
+    statement = f"{bare} MATCH (l)-[r]-() WHERE NOT type(r) IN $own RETURN type(r) LIMIT 1"
     if foreign := column(tx, statement, trait=trait, own=own):
         raise GraphError(
             f"a locus of {trait!r} has {foreign[0]} relationships that cisgraph did not make; "
             "delete those first"
         )
-    change(tx, "MATCH (:Trait {name: $trait})-[:HAS_LOCUS]->(l) DETACH DELETE l", trait=trait)
-    _drop_gene_tests(tx, trait)
+    change(tx, f"{bare} DETACH DELETE l", trait=trait)
 
 
 def _drop_gene_tests(tx: Transaction, trait: str) -> None:
@@ -51,7 +73,8 @@ def write_loci(
         tx,
         """
         MATCH (t:Trait {name: $trait}) UNWIND $rows AS row
-        CREATE (t)-[:HAS_LOCUS]->(l:Locus) SET l = row, l.run = $run, l.made_by = $owner
+        MERGE (l:Locus {name: row.name, trait: $trait})
+        SET l += row, l.run = $run, l.made_by = $owner MERGE (t)-[:HAS_LOCUS]->(l)
         """,
         trait=trait,
         rows=known_values(
@@ -70,14 +93,16 @@ def link_nearest_genes(tx: Transaction, genes: pd.DataFrame, trait: str | None =
         """
         MATCH (l:Locus) WHERE l.trait = coalesce($trait, l.trait)
         RETURN id(l) AS id, l.trait AS trait, l.chromosome AS chromosome, l.position AS position,
-               [(l)-[:NEAREST_GENE]->(g) | g.symbol][0] AS before
+               [(l)-[:NEAREST_GENE]->(g) | g.symbol][0] AS before, l.ppa IS NOT NULL AS tested
         """,
         trait=trait,
     )
     if places.empty:
         return
     found = with_genes(places, genes)
-    for changed in found["trait"][found["gene"] != found["before"]].unique():
+    for changed in found["trait"][
+        (found["gene"].fillna("") != found["before"].fillna("")) & found["tested"]
+    ].unique():
         _drop_gene_tests(tx, changed)
     change(
         tx,

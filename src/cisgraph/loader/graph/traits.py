@@ -8,7 +8,7 @@ from cisgraph.graph import Transaction, change, column
 from cisgraph.loader.files.scores import scores_checksum
 from cisgraph.loader.graph.enrichment import drop_unused_sets
 from cisgraph.loader.graph.genes import ensure_nodes
-from cisgraph.loader.graph.loci import drop_loci
+from cisgraph.loader.graph.loci import drop_finemapping, drop_loci
 from cisgraph.loader.graph.ownership import refuse_foreign_links
 from cisgraph.loader.graph.runs import Run
 from cisgraph.queries.catalogue import Properties, tissue_nodes, trait_nodes
@@ -97,6 +97,7 @@ def remove_trait(tx: Transaction, trait: str) -> None:
     own = [kind.type for kind in RELATIONSHIPS if TRAIT in (kind.start, kind.end)]
     refuse_foreign_links(tx, "Trait", trait, own)
     drop_loci(tx, trait)
+    drop_finemapping(tx, trait)
     change(tx, "MATCH (t:Trait {name: $trait}) DETACH DELETE t", trait=trait)
     drop_unused_sets(tx)
 

@@ -31,10 +31,10 @@ from cisgraph.workflows.gwas.stored import chosen_panel, traits_with_gwas
 from cisgraph.workflows.saved import save_tables, saved_table
 from cisgraph.workflows.store import Store
 
-_COMMANDS = {"enrichment": "enrich", "loci": "loci"}
+_COMMANDS = {"enrichment": "enrich", "loci": "loci", "finemap": "finemap"}
 
 
-def _record(graph: Graph, run: Run, inputs: list[str]) -> None:
+def record_inputs(graph: Graph, run: Run, inputs: list[str]) -> None:
     now = graph.read(enrichment.current_inputs)
     run.inputs |= {name: now[name] for name in inputs if name in now}
 
@@ -48,7 +48,7 @@ def with_current(
         for kind in kinds:
             if stale.get(name, {}).get(kind):
                 raise InputError(
-                    f"an input of the {kind} of {name!r} has changed; "
+                    f"an input of the {kind} results of {name!r} has changed; "
                     f"run `cisgraph {_COMMANDS[kind]}` again"
                 )
     return {
@@ -71,7 +71,7 @@ def enrich_stored(
     named = {"trait": list(traits), "panel": node and node["name"]}
     run = Run("enrich", named | asdict(sources) | asdict(options))
     own = [*(f"gwas:{name}" for name in traits), *([f"panel:{node['name']}"] if node else [])]
-    _record(graph, run, [*own, *sources.inputs])
+    record_inputs(graph, run, [*own, *sources.inputs])
     annotations = open_sources(store, sources)
     panel = shelved.open_stored_panel(shelf, node) if node else None
     parts = {
@@ -128,7 +128,7 @@ def loci_stored(
     coordinates, blocks = _coordinates(graph), stored_blocks(store)
     run = Run("loci", {"trait": list(traits), "prior": prior, **asdict(options)})
     own = [*(f"gwas:{name}" for name in traits), *(f"enrichment:{name}" for name in enriched)]
-    _record(graph, run, [*own, "blocks:current"])
+    record_inputs(graph, run, [*own, "blocks:current"])
     weights = _saved(store, "sparse" if prior == "sparse" else "table", enriched)
     tables, opened = {}, (Sources([], [], 0), Annotations([], stored_build(graph)))
     for number, (name, node) in enumerate(traits.items(), 1):

@@ -1,0 +1,1 @@
+"""Which variants of a locus are causal (RiVIERA, stage 2)."""

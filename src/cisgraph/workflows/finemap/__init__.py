@@ -1,0 +1,1 @@
+"""Fine-mapping of files and of stored traits."""
