@@ -109,7 +109,9 @@ def map_trait(
     )
     prior = Prior(np.zeros(len(names)), np.eye(len(names)))
     if weights is not None:
-        prior = Prior(weights.mean.to_numpy(np.float64), weights.covariance.to_numpy(np.float64))
+        prior = Prior(
+            np.asarray(weights.mean, np.float64), np.asarray(weights.covariance, np.float64)
+        )
         scale = weights.scale
     if len(names):
         models = [
