@@ -126,7 +126,7 @@ def simulated(count):
 
 
 def sharing(source, count, size=300):
-    """By its probability, how often a pair of signals is one variant. Pairs follow coloc's prior."""
+    """By probability, how often two signals are one variant. Pairs follow coloc's prior."""
     rng, rows = np.random.default_rng(0), []
     for seed in range(count):
         first = source.draw(seed, size, causal=1)

@@ -25,6 +25,7 @@ def conforms(values, properties):
 def test_everything_stored_is_declared_and_everything_declared_is_stored(
     loaded, small_study, write
 ):
+    wide = "".join(f"chr{number}:1-3000000\tGENE3\n" for number in range(1, 23))
     loaded.load_network(write("ppi.txt", "gene3\tGENE4\n"), directed=False)
     loaded.load_circuit(small_study / "circuit", tissue=["colon", "liver"])
     loaded.load_links(small_study / "links.tsv", build="hg19")
@@ -34,11 +35,13 @@ def test_everything_stored_is_declared_and_everything_declared_is_stored(
     loaded.cluster(1, ["colon", "liver"])
     loaded.load_gwas(small_study / "stroke.tsv.gz", build="hg19")
     loaded.load_annotations(small_study / "annotations", build="hg19", group="all", tissue="liver")
+    loaded.load_links(write("wide.tsv", "enhancer\tgene\n" + wide), build="hg19", tissue="skin")
     loaded.load_blocks(small_study / "blocks.bed", build="hg19")
     loaded.enrich()
     nearest = loaded.loci(distance=20_000, max_p=1e-3).table["gene"].dropna().tolist()
     sets = {"near": nearest, "all": [f"GENE{number}" for number in range(700)]}
     loaded.compare_traits()
+    loaded.finemap(regions="hits", hmc=False)
     lines = ("\t".join([name, "", *genes]) for name, genes in sets.items())
     loaded.gene_sets(sets=write("sets.gmt", "\n".join(lines)))
     loaded.gene_sets(constraint=small_study / "pli.tsv")
@@ -55,9 +58,10 @@ def test_everything_stored_is_declared_and_everything_declared_is_stored(
     edges = loaded.cypher("MATCH (a)-[r]->(b) RETURN labels(a), type(r), r, labels(b)")
     for starts, name, values, ends in edges.to_numpy():
         (kind,) = (
-            kind for kind in RELATIONSHIPS if name.startswith(kind.type) and kind.end.label in ends
+            kind
+            for kind in RELATIONSHIPS
+            if name.startswith(kind.type) and kind.end.label in ends and kind.start.label in starts
         )
-        assert kind.start.label in starts
         assert conforms(values, kind.properties), values
         seen.add(kind)
     assert seen == set(RELATIONSHIPS)

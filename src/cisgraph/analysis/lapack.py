@@ -5,11 +5,13 @@ The wrappers of NumPy and SciPy hold the GIL during these calls; ctypes releases
 
 import ctypes
 from collections.abc import Callable
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cython_lapack
+from threadpoolctl import ThreadpoolController
 
 Singles = NDArray[np.float32]
 
@@ -63,3 +65,12 @@ def square_root(symmetric: Singles) -> tuple[Singles, NDArray[np.intp]]:
     tolerance, work = np.array([1e-5], np.float32), np.empty(2 * size, np.float32)
     _spstrf(b"U", size, matrix, size, pivots, rank, tolerance, work)  # Fortran's upper is our lower
     return np.tril(matrix[:, : rank[0]]), np.argsort(pivots)
+
+
+# Finding the libraries takes longer than mapping a small locus, so it is done once.
+_LIBRARIES = ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For work that spreads itself over the cores."""
+    return cast("AbstractContextManager[object]", _LIBRARIES.limit(limits=1))

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtr, ndtri
-from threadpoolctl import threadpool_limits
 
 from cisgraph.analysis.enrichment import selection
 from cisgraph.analysis.enrichment.dependence import Dependence, flag_counts
@@ -20,6 +19,7 @@ from cisgraph.analysis.fdr import benjamini_hochberg
 from cisgraph.analysis.gwas.quality import require_whole
 from cisgraph.analysis.gwas.variants import Gwas, Panel, sites
 from cisgraph.analysis.intervals import Positions
+from cisgraph.analysis.lapack import one_blas_thread
 from cisgraph.analysis.normal import LN10
 from cisgraph.errors import InputError
 from cisgraph.tally import Tally
@@ -125,7 +125,7 @@ def enrich(
         site, log_p = sites(gwas.variants)[rows], -LN10 * gwas.column("neg_log10_p")[rows]
         design = design_at(annotations, site).with_measures(covariates)
         groups = {annotation.name: annotation.group for annotation in annotations}
-        with threadpool_limits(1):
+        with one_blas_thread():
             problem = Problem(design, groups, site, log_p, options.errors, threads)
             del design
             found, fitted = fit_models(problem, options.sparsity, tally)

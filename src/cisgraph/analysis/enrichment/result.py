@@ -51,7 +51,12 @@ class Enrichment:
 
 def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """An empty table has no types of its own to lend."""
-    return pd.concat([it for it in tables if len(it)] or tables[:1], ignore_index=True)
+    filled = [it for it in tables if len(it)] or tables[:1]
+    return (
+        pd.concat(filled, ignore_index=True)
+        if len(filled) > 1
+        else filled[0].reset_index(drop=True)
+    )
 
 
 @dataclass(frozen=True, eq=False)

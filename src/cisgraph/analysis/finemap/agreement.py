@@ -96,7 +96,9 @@ def _examine(z: Floats, ld: NDArray[np.float32]) -> tuple[float, bool, int | Non
     gains[np.abs(z) < 1] = 0
     precision = np.square(vectors) @ (1 / variances[:, best])
     gaps = vectors @ (parts / variances[:, best]) / precision  # z less what the others predict
-    misfits = np.where(np.abs(gaps) > OUTLIER_GAP, gaps**2 * precision, 0)
+    # A causal variant stands out from its proxies too, by the part of it that they do not tag.
+    untagged = np.square(vectors) @ (values / variances[:, best]) / precision
+    misfits = gaps**2 / (1 / precision + strongest * untagged**2) * (np.abs(gaps) > OUTLIER_GAP)
     flip, outlier = (int(np.flatnonzero(it >= it.max() - 1e-6)[-1]) for it in (gains, misfits))
     is_flip = gains[flip] > max(FLIP_LOG_RATIO, misfits[outlier] / 4)
     return (

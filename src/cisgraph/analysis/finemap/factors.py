@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cisgraph.analysis.compiled import compiled
+from cisgraph.analysis.compiled import compiled, vectorised
 
 Floats = NDArray[np.float64]
 Sets = NDArray[np.int32]
@@ -89,7 +89,25 @@ def log_posteriors(
     return found
 
 
-@compiled
+@vectorised
+def _exp(x: float) -> float:
+    """For x up to 0, good to 1e-7, and 0 below -25. Unlike the library's, it runs in SIMD."""
+    t = max(x, -25.0) / 64
+    value = 1 + t * (
+        1
+        + t
+        * (
+            1 / 2
+            + t
+            * (1 / 6 + t * (1 / 24 + t * (1 / 120 + t * (1 / 720 + t * (1 / 5040 + t / 40320)))))
+        )
+    )
+    for _ in range(6):
+        value *= value
+    return value if x > -25 else 0.0
+
+
+@vectorised
 def add_one(
     evidence: Evidence, base: Sets, s: Floats, log_odds: Floats, work: Floats, weights: Floats
 ) -> float:
@@ -132,10 +150,9 @@ def add_one(
             scale[j] *= own * width
     highest = -1e300
     for j in range(count):
-        highest = max(highest, exponent[j])
+        highest = exponent[j] if exponent[j] > highest else highest
     for j in range(count):
-        gap = exponent[j] - highest
-        weights[j] = math.exp(gap) / math.sqrt(scale[j]) if gap > -25 else 0.0
+        weights[j] = _exp(exponent[j] - highest) / math.sqrt(scale[j])
     return highest
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cisgraph.analysis.compiled import compiled
+from cisgraph.analysis.compiled import compiled, vectorised
 from cisgraph.analysis.finemap.factors import Evidence, Floats, Sets, add_one, log_factor
 
 EMPTY_CHANCE = 0.3
@@ -50,7 +50,7 @@ def _pick(weights: Floats, order: Sets, target: float) -> int:
     return -1
 
 
-@compiled
+@vectorised
 def _fill(
     evidence: Evidence, members: Sets, s: Floats, log_odds: Floats, work: Floats, chances: Floats
 ) -> float:
@@ -61,8 +61,8 @@ def _fill(
     for member in members:
         empty += member < 0
     highest -= math.log(empty)
-    for chance in chances:
-        total += chance
+    for j in range(len(chances)):
+        total += chances[j]
     if not total:
         return 0.0
     filled = highest + math.log(total)

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from cisgraph.analysis.gene_scores import maxima, sums
 from cisgraph.analysis.gene_scores.options import ScoreOptions
@@ -16,7 +15,7 @@ from cisgraph.analysis.gwas.matching import match
 from cisgraph.analysis.gwas.quality import require_whole
 from cisgraph.analysis.gwas.variants import Gwas, Panel, sites
 from cisgraph.analysis.intervals import Intervals
-from cisgraph.analysis.lapack import eigenvalues
+from cisgraph.analysis.lapack import eigenvalues, one_blas_thread
 from cisgraph.analysis.normal import LN10, absolute_z
 from cisgraph.errors import InputError
 from cisgraph.network import Indices
@@ -50,7 +49,7 @@ class Scorer:
     def score(self, units: Sequence[NDArray[np.intp]], threads: int, label: str) -> pd.DataFrame:
         """Each unit is some rows of `spans`, and is scored on the union of their variants."""
         scores: list[Score] = []
-        with threadpool_limits(1), bar(label, len(units)) as advance:
+        with one_blas_thread(), bar(label, len(units)) as advance:
             for batch in ordered_map(self._score_batch, _batches(units), threads):
                 scores += batch
                 advance(len(batch))

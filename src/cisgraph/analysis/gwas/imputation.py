@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.linalg import lapack
-from threadpoolctl import threadpool_limits
 
 from cisgraph.analysis.gwas.genotypes import minor_frequencies, standardised
 from cisgraph.analysis.gwas.matching import match, placed_by
@@ -22,7 +21,7 @@ from cisgraph.analysis.gwas.variants import (
     taken,
     with_alleles,
 )
-from cisgraph.analysis.lapack import Singles
+from cisgraph.analysis.lapack import Singles, one_blas_thread
 from cisgraph.analysis.normal import neg_log10_p_of
 from cisgraph.errors import InputError
 from cisgraph.network import Indices
@@ -96,7 +95,7 @@ def impute(gwas: Gwas, panel: Panel, min_r2: float, threads: int, tally: Tally) 
     if not len(targets):
         raise InputError("the statistics have every variant of the panel; none is left to impute")
     results = []
-    with threadpool_limits(1), bar("Imputing", len(windows)) as advance:
+    with one_blas_thread(), bar("Imputing", len(windows)) as advance:
         for result in ordered_map(in_window, windows, threads):
             results.append(result)
             advance(1)

@@ -85,12 +85,13 @@ def locus_of(
     ):
         raise InputError("annotations need a row of numbers for each variant")
     names = z.index.astype(str) if isinstance(z, pd.Series) else np.arange(1, count + 1).astype(str)
-    variants = pd.DataFrame({"variant": names}).reindex(columns=NAMING)
-    variants = variants.astype({it: "Int64" if it == "position" else str for it in NAMING})
-    studies = [Study(np.arange(count), *it, samples) for it in zip(scores, matrices, strict=True)]
-    values = (
-        pd.DataFrame(index=variants.index)
-        if annotations is None
-        else annotations.reset_index(drop=True)
+    nothing = pd.array([None] * count, "str")
+    places = pd.arrays.IntegerArray(np.zeros(count, np.int64), np.ones(count, bool))
+    variants = pd.DataFrame(
+        dict(zip(NAMING, [names, nothing, places, nothing, nothing], strict=True))
     )
-    return Locus(name, variants, studies, values.rename(columns=str).astype(float))
+    studies = [Study(np.arange(count), *it, samples) for it in zip(scores, matrices, strict=True)]
+    if annotations is None:
+        return Locus(name, variants, studies, variants.iloc[:, :0])
+    values = annotations.reset_index(drop=True).rename(columns=str).astype(float)
+    return Locus(name, variants, studies, values)

@@ -15,9 +15,10 @@ from cisgraph.analysis.finemap.mapping import Mapped, map_loci
 from cisgraph.analysis.finemap.options import FinemapOptions
 from cisgraph.analysis.finemap.regions import cut_loci
 from cisgraph.analysis.finemap.result import Finemapping
-from cisgraph.analysis.finemap.sharing import JOINT, SHARED, shared_signals
+from cisgraph.analysis.finemap.sharing import shared_signals
 from cisgraph.analysis.gwas.variants import Gwas, Panel
 from cisgraph.analysis.intervals import Intervals, Positions
+from cisgraph.analysis.lapack import one_blas_thread
 from cisgraph.circuit import PLACE
 from cisgraph.errors import InputError
 from cisgraph.tally import Tally
@@ -72,7 +73,7 @@ def _models(loci: Iterable[Locus], options: FinemapOptions, threads: int) -> lis
     """Past some size LD waits in a temporary file, of which a search reads only a few rows."""
     models: list[Model] = []
     spilled, held = {}, 0
-    with tempfile.TemporaryFile() as file:
+    with tempfile.TemporaryFile() as file, one_blas_thread():
         for model in ordered_map(lambda locus: model_of(locus, options), loci, min(threads, 2)):
             if (held := held + model.evidence.ld.nbytes) > LD_IN_MEMORY and models:
                 spilled[len(models)] = file.tell() // 4, model.evidence.ld.shape
@@ -101,24 +102,21 @@ def map_trait(
     names = models[0].annotations.columns
     if odd := [it.name for it in models if {*it.annotations} != {*names}]:
         raise InputError(f"{odd[0]} has other annotations than {models[0].name}")
-    values = pd.concat([model.annotations for model in models])[names]
-    is_flag = values.isin([0, 1]).all()
-    centre, scale = (
-        values.mean().mask(is_flag, 0),
-        values.std().mask(is_flag, 1).fillna(1).replace(0, 1),
-    )
     prior = Prior(np.zeros(len(names)), np.eye(len(names)))
-    if weights is not None:
-        prior = Prior(
-            np.asarray(weights.mean, np.float64), np.asarray(weights.covariance, np.float64)
-        )
-        scale = weights.scale
     if len(names):
+        values = pd.concat([model.annotations for model in models])[names]
+        is_flag = values.isin([0, 1]).all()
+        centre, scale = values.mean().mask(is_flag, 0), values.std().mask(is_flag, 1)
+        if weights is not None:
+            prior = Prior(
+                *(np.asarray(it, np.float64) for it in (weights.mean, weights.covariance))
+            )
+        scale = scale.fillna(1).replace(0, 1) if weights is None else weights.scale
         models = [
             replace(it, annotations=(it.annotations[names] - centre) / scale) for it in models
         ]
     tally.note(f"annotations in the prior: {len(names):,}" if len(names) else "the prior is flat")
-    mapped = map_loci(models, prior, options, threads, tally)
+    mapped = map_loci(trait, models, prior, options, threads, tally)
     tally.log(f"Fine-mapped {trait}: {len(mapped.sets):,} credible set(s) in {len(models):,} loci")
     return mapped
 
@@ -142,20 +140,13 @@ def map_studies(
 def finished(
     traits: Mapping[str, Mapped], genes: pd.DataFrame, coverage: float, run: str | None = None
 ) -> Finemapping:
-    def of_all(name: str) -> pd.DataFrame:
-        tables = {trait: getattr(mapped, name) for trait, mapped in traits.items()}
-        return stacked([it.assign(trait=trait)[["trait", *it]] for trait, it in tables.items()])
-
-    table, shared, joint = (
-        of_all("table"),
-        pd.DataFrame(columns=SHARED),
-        pd.DataFrame(columns=JOINT),
+    table, sets, loci, parameters = (
+        stacked([getattr(mapped, name) for mapped in traits.values()])
+        for name in ("table", "sets", "loci", "parameters")
     )
-    if len(traits) > 1:
-        shared, joint = shared_signals(of_all("signals"), coverage)
     if len(genes):
         places = table.dropna(subset="chromosome").groupby(["locus", "chromosome"])["position"]
         spans = places.agg(start="min", end="max").reset_index()
         genes = genes[Intervals.of(genes).touches(Intervals.of(spans).widened(1, 0))]
-    tables = table, of_all("sets"), of_all("loci"), of_all("parameters"), shared, joint
-    return Finemapping(*tables, genes.reset_index(drop=True), run)
+    shared = shared_signals(traits, coverage)
+    return Finemapping(table, sets, loci, parameters, *shared, genes.reset_index(drop=True), run)
