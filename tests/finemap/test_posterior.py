@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 
 from cisgraph import InputError, finemap
 from cisgraph.analysis.finemap.hmc import summarise
+from cisgraph.analysis.finemap.locus import CAUTIOUS_VARIANCE
 
 from . import literal
 
@@ -64,6 +65,16 @@ def test_recoding_alleles_and_reordering_change_nothing(seed):
     assert other["credible_set"].tolist() == first["credible_set"][order].tolist()
 
 
+def test_ld_in_doubt_gives_the_posterior_of_the_discounted_z():
+    z, ld = literal.locus(0, 60)
+    z += np.random.default_rng(0).normal(0, 0.25, 60)
+    result = finemap.from_arrays(z, ld, max_causal=1)
+    noise, inflation = result.loci[["noise", "inflation"]].iloc[0]
+    assert noise == pytest.approx(0.25**2, rel=0.7)
+    expected = literal.pips(z / np.sqrt(inflation), ld, 1, CAUTIOUS_VARIANCE)
+    assert result.table["pip"].tolist() == pytest.approx(expected, abs=1e-5)
+
+
 def test_noise_gets_no_credible_set():
     results = [finemap.from_arrays(*literal.locus(seed, 150, ())) for seed in range(60)]
     assert sum(len(result.sets) for result in results) <= 1
@@ -71,8 +82,8 @@ def test_noise_gets_no_credible_set():
 
 
 def test_a_set_is_the_fewest_variants_that_reach_the_coverage():
-    z, ld = literal.locus(3, 40, (5.5,))
-    result = finemap.from_arrays(z, ld, max_causal=1)
+    z, ld = literal.locus(3, 40, (8,))
+    result = finemap.from_arrays(z, ld, max_causal=1, min_purity=0)
     ranked = result.table.sort_values("pip", ascending=False)
     members = ranked.index[: np.searchsorted(ranked["pip"].cumsum(), 0.95) + 1]
     assert len(members) > 1
@@ -113,7 +124,7 @@ def test_hmc_draws_from_the_posterior_that_a_grid_gives():
 def test_hmc_draws_the_effect_variance_from_its_posterior():
     found = finemap.from_arrays([20.0, 0], np.eye(2), hmc=True, iterations=1500).parameters.iloc[-1]
     s = np.geomspace(50 * np.exp(-2.25), 50 * np.exp(2.25), 2000)
-    logs = -(np.log(s / 50) ** 2) / 2 - np.log1p(s) / 2 + 200 * s / (1 + s)
+    logs = -np.hypot(1, np.log(s / 50)) - np.log1p(s) / 2 + 200 * s / (1 + s)
     assert found["mean"] == pytest.approx(s @ np.exp(logs - logsumexp(logs)), rel=0.05)
 
 

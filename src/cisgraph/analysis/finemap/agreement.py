@@ -10,10 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cisgraph.analysis.compiled import compiled
 from cisgraph.analysis.finemap.factors import Evidence, Floats, Sets, stepwise
 
 PROXIES, PICKS, EXAMINED, MOST_REPAIRS = 20, 6, 128, 30
 FLIP_LOG_RATIO, OUTLIER_CHI2, OUTLIER_GAP, NOISE_LOG_RATIO = 6.0, 30.0, 2.0, 4.0
+CONTRARY_CHI2 = 20.0
 LEAST_NOISE, PANEL_NOISE = 1e-4, 0.01
 USUAL_PANEL = 500
 PANEL_COST, NOISE_COST = 2.0, 10.0
@@ -44,9 +46,10 @@ def reconcile(
         kept = usable & ~dropped
         log_odds = np.where(kept, -np.log(max(100, len(z))), -np.inf)
         picks = stepwise(Evidence(z[None], ld[None], np.inf), log_odds, order, PICKS)
+        candidates = order[kept[order]]
+        picks = np.r_[picks, _most_contrary(z, ld, candidates)]
         if not len(picks):
             break
-        candidates = order[kept[order]]
         closeness = np.abs(ld[picks][:, candidates])
         nearest = np.argsort(-closeness, axis=1, kind="stable")[:, : PROXIES + 1]
         is_near = np.isin(candidates, picks)
@@ -70,6 +73,21 @@ def reconcile(
             1 + PANEL_COST * strongest / (samples or USUAL_PANEL) + NOISE_COST * min(noise, 0.1)
         )
     return Agreement(z / np.sqrt(inflation), flipped & ~dropped, dropped, noise, inflation)
+
+
+@compiled
+def _most_contrary(z: Floats, ld: NDArray[np.float32], candidates: Sets) -> Sets:
+    """Two proxies whose z differ so far that both would pass for causal, however weak each is."""
+    pair, highest = np.full(2, -1, np.int32), CONTRARY_CHI2
+    for first in candidates:
+        if abs(z[first]) > 1.5:
+            for second in candidates:
+                r = ld[first, second]
+                if abs(r) > 0.5:
+                    gain = (z[second] - r * z[first]) ** 2 / (1.04 - r * r) - z[second] ** 2
+                    if gain > highest * (1 + 1e-6):
+                        pair[0], pair[1], highest = first, second, gain
+    return pair[pair >= 0]
 
 
 def _examine(z: Floats, ld: NDArray[np.float32]) -> tuple[float, bool, int | None, int | None]:

@@ -15,8 +15,8 @@ from cisgraph.analysis.compiled import compiled, vectorised
 
 Floats = NDArray[np.float64]
 Sets = NDArray[np.int32]
-# The prior of log s is normal. Its median puts a typical causal |z| near 7.
-LOG_VARIANCE, LOG_VARIANCE_SD = math.log(50), 1.0
+# The median of s puts a typical causal |z| near 7.
+LOG_VARIANCE = math.log(50)
 GRID_STEP = 0.75
 
 
@@ -28,6 +28,12 @@ class Evidence(NamedTuple):
     limit: float
 
 
+def variance_prior(logs: Floats) -> tuple[Floats, Floats]:
+    """The log density of log s, and its slope. A light tail would share a huge z among proxies."""
+    root = np.hypot(1, logs - LOG_VARIANCE)
+    return -root, (LOG_VARIANCE - logs) / root
+
+
 def variance_grid(z: Floats, variance: float | None) -> tuple[Floats, Floats]:
     """The values that s can take, and their log prior."""
     if variance is not None:
@@ -35,7 +41,7 @@ def variance_grid(z: Floats, variance: float | None) -> tuple[Floats, Floats]:
     # A much larger s only lets errors in the LD pass for huge effects that cancel.
     top = max(LOG_VARIANCE, math.log(float(np.square(z).max()) + 1)) + GRID_STEP
     logs = np.arange(LOG_VARIANCE - 3 * GRID_STEP, top + 1e-9, GRID_STEP)
-    prior = -(((logs - LOG_VARIANCE) / LOG_VARIANCE_SD) ** 2) / 2
+    prior = variance_prior(logs)[0]
     return np.exp(logs), prior - np.logaddexp.reduce(prior)
 
 

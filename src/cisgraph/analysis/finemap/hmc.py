@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit, logit
 
-from cisgraph.analysis.finemap.factors import LOG_VARIANCE, LOG_VARIANCE_SD, Floats, Sets
+from cisgraph.analysis.finemap.factors import Floats, Sets, variance_prior
 from cisgraph.analysis.finemap.locus import Model
 from cisgraph.analysis.finemap.options import FinemapOptions
 from cisgraph.analysis.finemap.posterior import CHAINS, Posterior, pooled, started_chains
@@ -132,11 +132,11 @@ class _Variances:
 
         def at(position: Floats) -> tuple[Floats, Floats]:
             s, place = self.s(position), expit(position)
-            spread, apart = 1 + s * values, (np.log(s) - LOG_VARIANCE) / LOG_VARIANCE_SD
+            spread, (prior, prior_slope) = 1 + s * values, variance_prior(np.log(s))
             value = (squares * s / spread - np.log(spread)).sum(axis=1, keepdims=True) / 2
             slope = (squares * s / spread**2 - s * values / spread).sum(axis=1, keepdims=True) / 2
-            value += -(apart**2) / 2 - np.logaddexp(0, position) - np.logaddexp(0, -position)
-            slope = (slope - apart / LOG_VARIANCE_SD) * self._width * place * (1 - place)
+            value += prior - np.logaddexp(0, position) - np.logaddexp(0, -position)
+            slope = (slope + prior_slope) * self._width * place * (1 - place)
             return value[:, 0], slope + 1 - 2 * place
 
         return at

@@ -60,8 +60,7 @@ def map_loci(
     def fixed(weights: Floats) -> list[Posterior]:
         def one(model: Model) -> Posterior:
             log_odds = model.log_odds(model.annotations.to_numpy(np.float64) @ weights)
-            rng = np.random.default_rng(options.seed)
-            found = posterior(model.evidence, log_odds, model.order, options, rng)
+            found = posterior(model, log_odds, options)
             advance(1)
             return found
 

@@ -12,8 +12,8 @@ from cisgraph.analysis.finemap.factors import (
     Sets,
     given,
     log_posteriors,
-    variance_grid,
 )
+from cisgraph.analysis.finemap.locus import Model
 from cisgraph.analysis.finemap.options import FinemapOptions
 from cisgraph.analysis.finemap.shotgun import Chain
 from cisgraph.analysis.intervals import runs
@@ -36,16 +36,11 @@ class Posterior:
     error: float
 
 
-def posterior(
-    evidence: Evidence,
-    log_odds: Floats,
-    order: Sets,
-    options: FinemapOptions,
-    rng: np.random.Generator,
-) -> Posterior:
+def posterior(model: Model, log_odds: Floats, options: FinemapOptions) -> Posterior:
+    evidence, order, grid = model.evidence, model.order, model.grid
+    rng = np.random.default_rng(options.seed)
     usable = order[log_odds[order] > -np.inf]
     count = sum(math.comb(len(usable), size) for size in range(options.max_causal + 1))
-    grid = variance_grid(evidence.z, options.variance)
     if options.method == "enumerate" or (options.method == "auto" and count <= QUICK_SETS):
         if count > MOST_SETS:
             raise InputError(

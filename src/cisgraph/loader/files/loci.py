@@ -199,16 +199,15 @@ def _checked(origin: str, ld: Matrix) -> Matrix:
     return ld
 
 
-def check_signs(origin: str, z: NDArray[np.float64], ld: Matrix) -> None:
+def check_signs(origin: str, z: NDArray[np.float64], ld: Matrix, tally: Tally) -> None:
     """Refuse r² or |r|. Signed LD may lack negative values, but its proxies agree in sign."""
-    strong = np.flatnonzero(np.abs(z) > 2)
-    if len(ld) >= FEWEST_FOR_SIGNS and ld.min() >= 0 and len(strong) > 1:
-        close = np.triu(ld[np.ix_(strong, strong)] > 0.8, 1)
-        opposed = np.count_nonzero(close & (np.outer(z[strong], z[strong]) < 0))
-        if opposed > 0.05 * close.sum() or (
-            not close.any() and (ld > 0).mean() > 0.9 and z.min() < -2
-        ):
-            raise InputError(f"{origin} has no negative value, so it seems to hold r², not r")
+    if len(ld) < FEWEST_FOR_SIGNS or ld.min() < 0:
+        return
+    strong = np.flatnonzero(np.abs(z) > 2.5)
+    close = np.triu(ld[np.ix_(strong, strong)] > 0.5, 1)
+    if np.count_nonzero(close & (np.outer(z[strong], z[strong]) < 0)) > max(2, 0.05 * close.sum()):
+        raise InputError(f"{origin} has no negative value, so it seems to hold r², not r")
+    tally.note(f"{origin} has no negative value; check that it holds r, not r²")
 
 
 def read_matrix(source: Source, count: int, tally: Tally) -> pd.DataFrame:

@@ -50,7 +50,7 @@ def read_loci(
             if own.annotations and annotations is None:
                 annotations = files.read_matrix(read_source(own.annotations), len(z), tally)[kept]
             z, ld = z[kept], ld if kept.all() else ld[np.ix_(kept, kept)]
-            files.check_signs(str(ld_path), z, ld)
+            files.check_signs(str(ld_path), z, ld, tally)
             variants = table.loc[kept, NAMING].reset_index(drop=True)
             parts.append((variants, Study(np.arange(len(z)), z, ld, samples)))
         locus = joined(own.name, parts, unusable)
