@@ -31,6 +31,8 @@ SCORES = pd.DataFrame({"rsid": NAMES, "z": Z}).to_csv(sep=" ", index=False)
             MATRIX.to_csv(index=False),
         ),
         (SCORES, MATRIX.iloc[::-1, [1, 0, 2, 3, 4, 5]].to_csv(quoting=2)),
+        (SCORES, "LD at locus 1,,,,,,\n,,,,,,\n" + MATRIX.to_csv()),
+        (SCORES, "Locus 1\n" + PLAIN),
         (SCORES, "# LD\n" + PLAIN.replace(" ", ";").replace(".", ",")),
     ],
 )
@@ -38,6 +40,13 @@ def test_files_as_people_save_them(write, scores, matrix):
     found = finemap.from_files(write("a.z", scores), write("a.ld", matrix)).table
     assert found["variant"].tolist() == NAMES
     assert found["pip"].tolist() == pytest.approx(finemap.from_arrays(Z, LD).table["pip"], abs=1e-5)
+
+
+def test_long_rows_with_cells_of_uneven_width_are_read(write):
+    z, ld = literal.locus(2, 700)
+    matrix = pd.DataFrame(ld).to_csv(sep=" ", header=False, index=False)
+    found = finemap.from_files(write("a.z", "\n".join(map(str, z))), write("a.ld", matrix)).table
+    assert found["pip"].tolist() == pytest.approx(finemap.from_arrays(z, ld).table["pip"], abs=0.01)
 
 
 def changed(row, column, value, mirrored=True):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import batched, chain
+from itertools import batched, chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -103,15 +103,17 @@ def read_ld(source: LargeSource, ids: Sequence[str]) -> Matrix:
             for number, it in enumerate(lines, 1)
             if it.strip(' \t,;"') and it[0] != "#"
         )
-        head = [it for _, it in zip(range(3), numbered, strict=False)]
+        head = list(islice(numbered, 6))
         if not head:
             raise InputError(f"{source.origin} has no rows")
-        separator = find_separator([line[:5_000] for _, line in head]) if len(ids) > 1 else SPACES
-        first, last = (split_line(head[it][1].strip(), separator) for it in (0, -1))
+        separator = find_separator([line for _, line in head[-3:]]) if len(ids) > 1 else SPACES
+        row = split_line(head[len(head) // 2][1].strip(), separator)
+        while _is_title(first := split_line(head[0][1].strip(), separator), row):
+            del head[0]
         names = [cell for cell in first if cell and not _is_value(cell)]
         has_header, has_names = (
             len(names) > len(first) / 2 + 0.1 and len(head) > 1,
-            not _is_value(last[0]),
+            not _is_value(row[0]),
         )
         rows: list[Matrix] = []
         labels: list[str] = []
@@ -120,7 +122,7 @@ def read_ld(source: LargeSource, ids: Sequence[str]) -> Matrix:
                 raise InputError(
                     f"{source.origin} has more than the limit of {MOST_VARIANTS:,} rows"
                 )
-            values, own = _rows(source.origin, batch, separator, len(last), has_names)
+            values, own = _rows(source.origin, batch, separator, len(row), has_names)
             rows.append(values)
             labels += own
     ld = np.concatenate(rows)
@@ -145,6 +147,11 @@ def read_ld(source: LargeSource, ids: Sequence[str]) -> Matrix:
 
 def _is_value(cell: str) -> bool:
     return is_number(cell) or cell.upper().lstrip("-") in MISSING
+
+
+def _is_title(cells: list[str], row: list[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return len(filled) < sum(map(bool, row)) - 1 and not all(map(_is_value, filled))
 
 
 def _rows(
