@@ -87,6 +87,13 @@ def scores(variants):
     }
 
 
+def size_ratio(first, second):
+    """The sizes of the sets around the causal variants that both have in a set."""
+    both = first["causal"] & (first["set"] > 0) & (second["set"] > 0)
+    sizes = [it.groupby(["locus", "set"])["pip"].transform("size")[both] for it in (first, second)]
+    return sizes[0].mean() / sizes[1].mean()
+
+
 def calibration(variants):
     bins = pd.cut(variants["pip"], BINS, include_lowest=True)
     return variants.groupby(bins).agg(
@@ -105,14 +112,15 @@ def simulated(count):
     ]:
         fits, parameters = ours(loci, **settings)
         rows[name, "cisgraph"] = scores(variants := variants_of(loci, fits))
-        print(
-            name, calibration(variants), parameters[parameters["parameter"] == "weight"], sep="\n"
-        )
-        if susie.is_installed():
-            theirs = susie.fits(
-                (it.z, it.other_ld if "other" in settings else it.ld) for it in loci
-            )
-            rows[name, "susieR"] = scores(variants_of(loci, theirs))
+        weights = parameters[parameters["parameter"] == "weight"].to_string()
+        print(name, calibration(variants), weights, sep="\n")
+        pairs = [(it.z, it.other_ld if "other" in settings else it.ld) for it in loci]
+        # susieR's 95% sets cover less, so its sizes are also taken at 99%.
+        for coverage in (0.95, 0.99) if susie.is_installed() else ():
+            theirs = variants_of(loci, susie.fits(pairs, coverage))
+            rows[name, f"susieR {coverage}"] = scores(theirs) | {
+                "size ratio": size_ratio(variants, theirs)
+            }
     for name, settings in [
         ("KRLS", {"krls": True}),
         ("|r| > 0.2", {"min_r": 0.2}),

@@ -14,7 +14,8 @@ folder <- commandArgs(TRUE)[1]
 input <- file(file.path(folder, "loci"), "rb"); output <- file(file.path(folder, "fits"), "wb")
 while (length(m <- readBin(input, "double")) == 1) {
     z <- readBin(input, "double", m); ld <- matrix(readBin(input, "double", m * m), m)
-    time <- system.time(fit <- suppressWarnings(suppressMessages(susie_rss(z, ld, L = 10))), FALSE)
+    time <- system.time(fit <- suppressWarnings(suppressMessages(
+        susie_rss(z, ld, L = 10, coverage = as.numeric(commandArgs(TRUE)[2])))), FALSE)
     sets <- numeric(m)
     for (number in seq_along(fit$sets$cs)) sets[fit$sets$cs[[number]]] <- number
     writeBin(c(time[[1]] + time[[2]], fit$pip, sets), output)
@@ -39,7 +40,7 @@ def is_installed():
     )
 
 
-def fits(loci):
+def fits(loci, coverage=0.95):
     """For pairs of z and LD, with its defaults and on one thread."""
     sizes = []
     with scratch() as folder:
@@ -51,6 +52,6 @@ def fits(loci):
                 np.concatenate([[len(z)], z, matrix.ravel()]).tofile(file)
         (folder / "fit.R").write_text(SCRIPT)
         command = ["env", "OPENBLAS_NUM_THREADS=1", "Rscript", folder / "fit.R", folder]
-        subprocess.run(command, check=True)
+        subprocess.run([*command, str(coverage)], check=True)
         parts = np.split(np.fromfile(folder / "fits"), np.cumsum(2 * np.array(sizes) + 1)[:-1])
     return [Fit(part[0], *part[1:].reshape(2, -1)) for part in parts]

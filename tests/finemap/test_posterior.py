@@ -100,11 +100,11 @@ def test_hmc_draws_from_the_posterior_that_a_grid_gives():
     weight, intercept = (
         it.ravel() for it in np.meshgrid(np.linspace(-5, 6, 90), np.linspace(-10, 1, 90))
     )
-    odds = intercept[:, None] + np.outer(weight, marked)
+    factors = np.exp(np.outer(weight, marked))
+    odds = intercept[:, None] + np.log(factors / factors.mean(axis=1, keepdims=True))
     logs = odds @ holds.T + literal.log_factors(z, ld, sets, 25)
-    logs -= (np.logaddexp(0, odds).sum(axis=1) + weight**2 / 2 + (intercept + np.log(99)) ** 2 / 2)[
-        :, None
-    ]
+    penalty = weight**2 / 2 + ((intercept + np.log(99) + 0.125) / 0.5) ** 2 / 2
+    logs -= (np.logaddexp(0, odds).sum(axis=1) + penalty)[:, None]
     joint = np.exp(logs - logsumexp(logs))
 
     result = finemap.from_arrays(

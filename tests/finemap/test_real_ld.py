@@ -56,10 +56,11 @@ def test_a_z_that_its_close_proxies_contradict_is_left_out(source):
 
 
 def test_hmc_recovers_planted_weights_and_shrinks_the_sets(source):
-    loci = [source.draw(seed, annotated=True) for seed in range(60)]
+    loci = [source.draw(seed, annotated=True) for seed in range(500)]
     fits, parameters = checks.ours(loci, annotated=True, iterations=100)
     weights = parameters[parameters["parameter"] == "weight"]
     assert ((weights["low"] < Loci.WEIGHTS) & (weights["high"] > Loci.WEIGHTS)).sum() >= 4
+    assert sum(it.pip.sum() for it in fits) == pytest.approx(999, rel=0.15)
     with_marks, flat = (
         checks.scores(checks.variants_of(loci, it)) for it in (fits, checks.ours(loci)[0])
     )

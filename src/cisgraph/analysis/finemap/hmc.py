@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.linalg import block_diag
 from scipy.special import expit, logit
 
 from cisgraph.analysis.finemap.factors import Floats, Sets, variance_prior
@@ -22,6 +23,8 @@ from cisgraph.threads import ordered_map
 
 LEAPS, WARM_UP_SHARE, ACCEPTANCE = 4, 0.2, 0.8
 FEWEST_SWEEPS, MOST_SWEEPS = 2, 40
+# With more spread, a locus with two signals is expected to hide others, which inflates small PIPs.
+INTERCEPT_SPREAD = 0.5
 # The log density of each independent block, and its gradient.
 Density = Callable[[Floats], tuple[Floats, Floats]]
 DRAWS = ["parameter", "name", "mean", "low", "high", "r_hat", "effective_draws"]
@@ -53,7 +56,11 @@ def leap(
 
 
 class _Weights:
-    """The weights and then the intercepts, which is a logistic regression on the causal sets."""
+    """The weights and then the intercepts, which is a logistic regression on the causal sets.
+
+    As in `Model.log_odds`, weights move the odds within a locus and leave their sum alone.
+    Otherwise the intercepts' prior would pull on the weights, the more the more loci there are.
+    """
 
     def __init__(self, models: Sequence[Model], prior: Prior) -> None:
         blocks, counts, self.patterns, first = [], [], [], 0
@@ -65,20 +72,38 @@ class _Weights:
             counts.append(np.bincount(inverse.ravel(), model.usable))
             self.patterns.append(first + inverse.ravel())
             first += len(rows)
-        loci = np.repeat(np.arange(len(models)), [len(it) for it in counts])
-        intercepts = sparse.csr_array((np.ones(first), (np.arange(first), loci)))
-        self.design = sparse.csr_array(sparse.hstack([sparse.vstack(blocks), intercepts]))
-        self._transposed, self._counts = sparse.csr_array(self.design.T), np.concatenate(counts)
-        offsets = [it.intercept(it.annotations.to_numpy(np.float64) @ prior.mean) for it in models]
-        self.centre, size = np.r_[prior.mean, offsets], len(prior.mean)
-        self._precision = np.eye(len(self.centre))
-        self._precision[:size, :size] = np.linalg.inv(prior.covariance)
+        self._loci = np.repeat(np.arange(len(models)), [len(it) for it in counts])
+        self._starts = np.searchsorted(self._loci, np.arange(len(models)))
+        self._design, self._counts = sparse.csr_array(sparse.vstack(blocks)), np.concatenate(counts)
+        self._transposed, self._size = sparse.csr_array(self._design.T), len(prior.mean)
+        with np.errstate(divide="ignore"):
+            self._log_shares = np.log(self._counts / self._sums(self._counts)[self._loci])
+        intercepts = [it.intercept() - INTERCEPT_SPREAD**2 / 2 for it in models]
+        self.centre = np.r_[prior.mean, intercepts]
+        self._precision = np.eye(len(self.centre)) / INTERCEPT_SPREAD**2
+        self._precision[: self._size, : self._size] = np.linalg.inv(prior.covariance)
+
+    def _sums(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self._starts)
+
+    def odds(self, parameters: Floats) -> tuple[Floats, Floats]:
+        """Each row's log odds, and its share of its locus's odds."""
+        offsets = self._design @ parameters[: self._size]
+        offsets -= np.maximum.reduceat(offsets + self._log_shares, self._starts)[self._loci]
+        shares = np.exp(offsets + self._log_shares)
+        sums = self._sums(shares)
+        intercepts = parameters[self._size :] - np.log(sums)
+        return offsets + intercepts[self._loci], shares / sums[self._loci]
 
     def scale(self, parameters: Floats) -> Floats:
         """A matrix that takes standard normal coordinates to about the posterior's spread."""
-        chances = expit(self.design @ parameters)
-        spread = sparse.diags_array(self._counts * chances * (1 - chances))
-        information = (self._transposed @ spread @ self.design).toarray() + self._precision
+        odds, shares = self.odds(parameters)
+        spread = self._counts * expit(odds) * expit(-odds)
+        design = self._design.toarray()
+        design -= self._sums(shares[:, None] * design)[self._loci]
+        information = self._precision + block_diag(
+            design.T @ (spread[:, None] * design), np.diag(self._sums(spread))
+        )
         return np.asarray(np.linalg.inv(np.linalg.cholesky(information)).T, np.float64)
 
     def density(self, sets: Sequence[Sets], origin: Floats, scale: Floats) -> Density:
@@ -89,12 +114,14 @@ class _Weights:
 
         def at(point: Floats) -> tuple[Floats, Floats]:
             parameters = origin + scale @ point[0]
-            odds, pull = self.design @ parameters, self._precision @ (parameters - self.centre)
+            odds, shares = self.odds(parameters)
+            pull = self._precision @ (parameters - self.centre)
             value = causal @ odds - self._counts @ np.logaddexp(0, odds)
-            gradient = self._transposed @ (causal - self._counts * expit(odds)) - pull
-            return np.array([value - pull @ (parameters - self.centre) / 2]), (gradient @ scale)[
-                None
-            ]
+            value -= pull @ (parameters - self.centre) / 2
+            excess = causal - self._counts * expit(odds)
+            sums = self._sums(excess)
+            gradient = np.r_[self._transposed @ (excess - shares * sums[self._loci]), sums] - pull
+            return np.array([value]), (gradient @ scale)[None]
 
         return at
 
@@ -155,7 +182,7 @@ def sample(
     """
     weights, variances = _Weights(models, prior), _Variances(models)
     rng, warm_up = np.random.default_rng(options.seed), int(WARM_UP_SHARE * options.iterations)
-    odds = weights.design @ weights.centre
+    odds = weights.odds(weights.centre)[0]
     started = [
         started_chains(
             it.evidence,
@@ -181,7 +208,7 @@ def sample(
         step, steps, draws = len(scale) ** -0.25, np.full(position.shape, 0.4), []
         kept: list[list[Sets]] = [[] for _ in chains]
         for iteration in range(-warm_up, options.iterations):
-            odds = weights.design @ parameters
+            odds = weights.odds(parameters)[0]
             for locus, chain in enumerate(chains):
                 own = totals[locus][number] if iteration >= 0 else np.zeros(len(chain.order))
                 log_odds = odds[weights.patterns[locus]] + barred[locus]

@@ -60,13 +60,14 @@ class Model:
     inflation: float
 
     def log_odds(self, offsets: Floats | float = 0.0) -> Floats:
-        return np.where(self.usable, self.intercept(offsets) + offsets, -np.inf)
-
-    def intercept(self, offsets: Floats | float = 0.0) -> float:
-        """One causal variant is expected, or one in a hundred, whatever the annotations add."""
+        """What annotations add is rescaled, so that they move the odds and leave their sum."""
         own = np.broadcast_to(offsets, self.usable.shape)[self.usable]
         mean = np.logaddexp.reduce(own) - np.log(len(own))
-        return float(-np.log(max(len(own), 100) - 1) - mean)
+        return np.where(self.usable, self.intercept() + offsets - mean, -np.inf)
+
+    def intercept(self) -> float:
+        """One causal variant is expected, or one in a hundred."""
+        return -float(np.log(max(int(self.usable.sum()), 100) - 1))
 
 
 def model_of(locus: Locus, options: FinemapOptions) -> Model:
