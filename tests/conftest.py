@@ -9,6 +9,7 @@ from cisgraph.demo.association import write_association_study
 from cisgraph.demo.genome import Sizes
 from cisgraph.demo.run import infer_from
 from cisgraph.demo.simulate import simulate as simulate_study
+from cisgraph.progress import log
 
 from .simulated_networks import simulate
 
@@ -21,6 +22,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# The two test processes inherit these. BLAS threads that wait by spinning, and the optimising
+# compiler of a short-lived server, would take the other process's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -39,6 +45,12 @@ def _away_from_the_users_graph(tmp_path_factory):
             patch.delenv(f"CISGRAPH_{name}", raising=False)
         patch.setenv("CISGRAPH_HOME", str(tmp_path_factory.mktemp("default") / "home"))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _messages_are_on():
+    """Importing the benchmarks turns them off."""
+    log.setLevel("INFO")
 
 
 @pytest.fixture(scope="session")

@@ -129,7 +129,7 @@ def test_a_folder_of_other_networks_is_not_overwritten(small_study, write, tmp_p
 
 def test_the_order_of_rows_changes_nothing(small_study, tmp_path):
     shutil.copytree(small_study, tmp_path, dirs_exist_ok=True)
-    for path in tmp_path.glob("*.bed"):
+    for path in {*tmp_path.glob("*.bed")} - {tmp_path / "panel.bed"}:
         path.write_text("".join(reversed(path.read_text().splitlines(keepends=True))))
     expression = pd.read_table(tmp_path / "expression.tsv.gz", index_col=0)
     expression.iloc[::-1, ::-1].to_csv(tmp_path / "expression.tsv.gz", sep="\t")

@@ -118,7 +118,7 @@ def test_links_replace_earlier_ones_and_need_no_network(kb, write):
 def test_builds_are_never_mixed(kb, small_study):
     kb.load_circuit(small_study / "circuit", tissue="liver")
     before = census(kb)
-    with pytest.raises(InputError, match=r"hg19.*hg38"):
+    with pytest.raises(InputError, match=r"genes are on hg38.*hg19"):
         kb.load_genes(small_study / "genes.bed", build="hg38")
     with pytest.raises(InputError, match=r"hg38.*hg19"):
         kb.load_links(small_study / "links.tsv", build="hg38")
