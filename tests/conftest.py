@@ -23,19 +23,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# The two test processes inherit these. BLAS threads that wait by spinning, and the optimising
-# compiler of a short-lived server, would take the other process's core.
+# The two test processes inherit this. Spinning BLAS threads would take the other's core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """One process gets all that needs the server. The others share the rest, a file at a time."""
-    for item in items:
-        needs_server = "running" in item.fixturenames or item.path.parent.name == "graph"
-        group = "server" if needs_server else f"{item.path.parent.name}.{item.path.stem}"
-        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -72,7 +61,7 @@ def world(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def running(tmp_path_factory):
-    """One real server for the whole run, in a home whose path needs quoting."""
+    """One real server for each process, in a home whose path needs quoting."""
     knowledge = KnowledgeBase(tmp_path_factory.mktemp("graph") / "my hôme's")
     yield knowledge
     knowledge.stop()
