@@ -6,7 +6,7 @@ import logging
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from cisgraph.analysis.connectivity.enrichment import draw_limit, measure_enrichment
+from cisgraph.analysis.connectivity.enrichment import effort_for, measure_enrichment
 from cisgraph.analysis.connectivity.options import NULLS, Options
 
 from .null_data import KINDS, PAIRS, NullData
@@ -20,7 +20,7 @@ def p_values(null_data, kind, sets, **settings):
             null_data.wiring,
             null_data.draw(kind, rng),
             Options(seed=seed, **settings),
-            draw_limit(1),
+            effort_for(1),
         ).p
         for seed in range(sets)
     ]

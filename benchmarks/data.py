@@ -37,3 +37,15 @@ def magnum_scores(trait: str) -> Path:
     """The file that Magnum was given: MAGMA's scores by symbol."""
     (path,) = MAGNUM.glob(f"{trait}.scores.tsv.gz")
     return path
+
+
+def load_real_study(kb):
+    """On the 32 networks: JEME's links, two traits' scores, and two fine-mapped studies."""
+    for cells, tissue in [("gm12878", "12_lymphocytes_of_b_lineage"), ("liver", "liver")]:
+        kb.load_links(next(JEME.glob(f"{cells}.*")), build="hg19", tissue=tissue)
+    kb.load_scores(magma_file("rheumatoid_arthritis"), trait="arthritis")
+    kb.load_scores(magma_file("multiple_sclerosis"), trait="sclerosis")
+    kb.load_panel(DENSE, build="hg19")
+    kb.load_gwas(ATRIAL_FIBRILLATION, trait="fibrillation", build="hg19")
+    kb.load_gwas(GWAS / "chr21_22" / "ukb_height_chr22.fastGWA.gz", trait="height", build="hg19")
+    kb.finemap()

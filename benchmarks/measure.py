@@ -18,8 +18,6 @@ from . import data
 
 YARDSTICK_OF_MAGNUMS_MACHINE = 0.23
 
-logging.getLogger("cisgraph").setLevel(logging.WARNING)
-
 
 @dataclass(frozen=True)
 class Cost:
@@ -91,4 +89,6 @@ def new_graph():
 
 
 def show(*cells):
+    """Print a row. From the first on, cisgraph's own messages stay out of the table."""
+    logging.getLogger("cisgraph").setLevel(logging.WARNING)
     print(*(f"{it:.3g}" if isinstance(it, float) else it for it in cells), sep="\t", flush=True)

@@ -9,7 +9,6 @@ from cisgraph.demo.association import write_association_study
 from cisgraph.demo.genome import Sizes
 from cisgraph.demo.run import infer_from
 from cisgraph.demo.simulate import simulate as simulate_study
-from cisgraph.progress import log
 
 from .simulated_networks import simulate
 
@@ -32,14 +31,10 @@ def _away_from_the_users_graph(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("URI", "USER", "PASSWORD", "DATABASE"):
             patch.delenv(f"CISGRAPH_{name}", raising=False)
+        # These servers do too little for Java's optimising compiler to earn its time back.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
         patch.setenv("CISGRAPH_HOME", str(tmp_path_factory.mktemp("default") / "home"))
         yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _messages_are_on():
-    """Importing the benchmarks turns them off."""
-    log.setLevel("INFO")
 
 
 @pytest.fixture(scope="session")
@@ -67,15 +62,25 @@ def running(tmp_path_factory):
     knowledge.stop()
 
 
-@pytest.fixture
-def kb(running):
-    """That server, emptied."""
+def _emptied(running):
     with running._connection.graph().session(write=True) as session:
         for everything in ("()-[item]->()", "(item)"):
-            statement = f"MATCH {everything} CALL {{ WITH item DELETE item }} IN TRANSACTIONS"
+            statement = f"MATCH {everything} CALL (item) {{ DELETE item }} IN TRANSACTIONS"
             session.run(statement + " OF 50000 ROWS").consume()
     with KnowledgeBase(running.home) as knowledge:
         yield knowledge
+
+
+@pytest.fixture
+def kb(running):
+    """That server, emptied."""
+    yield from _emptied(running)
+
+
+@pytest.fixture(scope="module")
+def shared_kb(running):
+    """The same, for a module whose tests only read."""
+    yield from _emptied(running)
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cisgraph.knowledge_base import KnowledgeBase
     from cisgraph.network import Network
     from cisgraph.report.associations import plot_associations
+    from cisgraph.report.atlas import plot_atlas
     from cisgraph.report.circuits import (
         plot_dendrogram,
         plot_distance,
@@ -33,7 +34,9 @@ if TYPE_CHECKING:
         plot_path,
         plot_weights,
     )
+    from cisgraph.report.graph_files import write_graphml, write_npz
     from cisgraph.report.locus import plot_check, plot_locus
+    from cisgraph.workers import cluster
     from cisgraph.workflows.enrichment.annotations import Annotations
     from cisgraph.workflows.file_connectivity import connectivity
 
@@ -57,11 +60,13 @@ __all__ = [
     "ServerError",
     "UnknownName",
     "circuits",
+    "cluster",
     "connectivity",
     "enrichment",
     "finemap",
     "gwas",
     "plot_associations",
+    "plot_atlas",
     "plot_check",
     "plot_comparison",
     "plot_curves",
@@ -77,6 +82,8 @@ __all__ = [
     "plot_validation",
     "plot_weights",
     "plot_windows",
+    "write_graphml",
+    "write_npz",
 ]
 
 # Imported on first use, so that light commands do not wait for pandas, numba or matplotlib.
@@ -85,6 +92,9 @@ _MODULES = {
     "errors": ["CisgraphError", "GraphError", "InputError", "ServerError", "UnknownName"],
     "knowledge_base": ["KnowledgeBase"],
     "network": ["Network"],
+    "workers": ["cluster"],
+    "report.atlas": ["plot_atlas"],
+    "report.graph_files": ["write_graphml", "write_npz"],
     "report.connectivity": ["plot_curves", "plot_ranking", "plot_types"],
     "report.circuits": [
         "plot_dendrogram",

@@ -1,25 +1,44 @@
 """A connection to Neo4j, with its failures put in the user's terms."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from threading import Lock
 from typing import Any
 
 import neo4j
 from neo4j import exceptions
 
 from cisgraph.errors import GraphError, ServerError
+from cisgraph.home import Commits
 
-Transaction = neo4j.ManagedTransaction
+Transaction = neo4j.ManagedTransaction | neo4j.Transaction
+
+
+@dataclass(frozen=True)
+class Address:
+    """`pid` is that of a home's own server."""
+
+    uri: str
+    user: str
+    password: str | None = field(repr=False)
+    database: str | None
+    pid: int | None = None
 
 
 class Graph:
-    def __init__(self, uri: str, user: str, password: str | None, database: str | None) -> None:
-        self.uri = uri
-        self._database = database
+    """`locate` waits until the server runs. A restart, as for a backup, is followed."""
+
+    def __init__(self, locate: Callable[[], Address], commits: Commits) -> None:
+        self._locate, self.commits, self._moving = locate, commits, Lock()
+        self._connect(locate())
+
+    def _connect(self, address: Address) -> None:
+        self.uri = address.uri
         with self._explained():
-            self._driver = neo4j.GraphDatabase.driver(
-                uri,
-                auth=(user, password) if password else None,
+            driver = neo4j.GraphDatabase.driver(
+                address.uri,
+                auth=(address.user, address.password) if address.password else None,
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
                 connection_timeout=10,
@@ -28,33 +47,77 @@ class Graph:
                 fetch_size=-1,
             )
             try:
-                self._driver.verify_connectivity()
+                driver.verify_connectivity()
             except BaseException:
-                self._driver.close()
+                driver.close()
                 raise
         # Lets each transaction see the ones before it, also on a cluster.
-        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._bookmarks = None if address.pid else neo4j.GraphDatabase.bookmark_manager()
+        self._driver, self._address = driver, address
+
+    def follow(self) -> Address:
+        """Connect anew if the server has been restarted."""
+        with self._moving:
+            if (address := self._locate()) != self._address:
+                earlier = self._driver
+                self._connect(address)
+                earlier.close()
+            return address
 
     def close(self) -> None:
         self._driver.close()
 
     def read[Outcome](self, work: Callable[..., Outcome], *arguments: Any) -> Outcome:
         """Call `work(transaction, *arguments)` in a transaction that refuses writes."""
-        with self.session(write=False) as session:
-            return session.execute_read(work, *arguments)
 
-    def write[Outcome](self, work: Callable[..., Outcome], *arguments: Any) -> Outcome:
-        """Call `work(transaction, *arguments)`, and commit all that it did or nothing."""
+        def once() -> Outcome:
+            with self.session(write=False) as session:
+                return session.execute_read(work, *arguments)
+
+        before = self._address
+        try:
+            return self.commits.between(once)
+        except GraphError, ServerError:
+            if self.follow() == before:
+                raise
+        return self.commits.between(once)
+
+    def write[Outcome](
+        self, work: Callable[..., Outcome], *arguments: Any, unread: bool = False
+    ) -> Outcome:
+        """Call `work(transaction, *arguments)`, and commit all that it did or nothing.
+
+        An `unread` change, such as to a tissue that is marked as loading, disturbs no reader.
+        """
+
+        def counted(tx: Transaction) -> Outcome:
+            commit.close()  # of an attempt before this one
+            outcome = work(tx, *arguments)
+            if not unread:
+                commit.enter_context(self.commits.committing())
+            return outcome
+
+        with self.session(write=True) as session, ExitStack() as commit:
+            return session.execute_write(counted)
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[Transaction]:
+        """A transaction that sees its own writes, and is then rolled back."""
         with self.session(write=True) as session:
-            return session.execute_write(work, *arguments)
+            tx = session.begin_transaction()
+            try:
+                yield tx
+            finally:
+                tx.close()
 
     @contextmanager
     def session(self, *, write: bool) -> Iterator[neo4j.Session]:
-        mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
         with (
             self._explained(),
             self._driver.session(
-                database=self._database, default_access_mode=mode, bookmark_manager=self._bookmarks
+                database=self._address.database,
+                default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+                bookmark_manager=self._bookmarks,
             ) as session,
         ):
             yield session

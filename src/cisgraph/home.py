@@ -1,8 +1,11 @@
 """The folder that holds the managed server's store, saved tables and locks."""
 
+import hashlib
 import os
+import shutil
+import socket
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -10,7 +13,7 @@ from typing import BinaryIO
 import platformdirs
 from filelock import FileLock, Timeout
 
-from cisgraph.errors import GraphError
+from cisgraph.errors import GraphError, InputError
 from cisgraph.progress import log
 from cisgraph.schema.model import FORMAT_VERSION, check_format
 
@@ -21,12 +24,18 @@ class Home:
         self.path = Path(chosen).expanduser().resolve()
         self.server = self.path / "server"
         self.runs = self.path / "runs"
+        self.cache = self.path / "cache"
         self.write_lock = self.path / "write.lock"
         self._format = self.path / "cisgraph-format"
 
     def pending(self, graph_id: str) -> Path:
         """Where checked networks wait to be written. One home can serve several graphs."""
         return self.path / "pending" / graph_id
+
+    def key(self, graph_id: str) -> str:
+        """Tells this home's unfinished work from that of another home on the same graph."""
+        place = f"{socket.gethostname()}{self.pending(graph_id)!a}"
+        return hashlib.sha256(place.encode()).hexdigest()[:16]
 
     def shelf(self, graph_id: str) -> Path:
         """Where a graph's summary statistics and panels are kept."""
@@ -47,6 +56,52 @@ class Home:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(self._format) as file:
             file.write(f"{FORMAT_VERSION}\n".encode())
+
+
+def cache_folder() -> Path:
+    """What all homes share, and can be made again."""
+    cache = os.environ.get("CISGRAPH_CACHE") or platformdirs.user_cache_dir("cisgraph")
+    return Path(cache).expanduser().resolve()
+
+
+def gigabytes(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{max(1, size / 1e6):,.0f} MB"
+
+
+def require_disk(folder: Path, size: float, task: str, advice: str = "") -> str:
+    """Refuse unless `size` bytes are free. Returns both figures, to tell the user."""
+    free = shutil.disk_usage(folder).free
+    figures = f"{task} needs {gigabytes(size)} of disk, and {folder} has {gigabytes(free)} free"
+    if size > free:
+        raise InputError(f"{figures}; nothing was changed{advice}")
+    return figures
+
+
+class Commits:
+    """Neo4j lets a reader see a part of a commit. So a read that one overlaps is repeated."""
+
+    def __init__(self, home: Home) -> None:
+        self._lock = FileLock(home.path / "commit.lock", poll_interval=0.002)
+        self._stamp = home.path / "commit.stamp"
+
+    @contextmanager
+    def committing(self) -> Iterator[None]:
+        with self._lock:
+            self._stamp.write_bytes(os.urandom(8))
+            yield
+
+    def _last(self) -> bytes:
+        return self._stamp.read_bytes() if self._stamp.exists() else b""
+
+    def between[Outcome](self, read: Callable[[], Outcome]) -> Outcome:
+        for _ in range(2):
+            with self._lock:
+                before = self._last()
+            outcome = read()
+            if self._last() == before:
+                return outcome
+        with self._lock:
+            return read()
 
 
 @contextmanager

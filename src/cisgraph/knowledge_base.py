@@ -1,25 +1,24 @@
 """cisgraph for Python users, with the commands' words and defaults."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Self, Unpack
 
 import pandas as pd
 
 from cisgraph.analysis.circuits.clustering import Clustering
 from cisgraph.analysis.circuits.options import LINKAGES
-from cisgraph.analysis.connectivity.options import Options, Settings
+from cisgraph.analysis.connectivity.options import MEMORY_GB, Options, Resources, Settings
 from cisgraph.analysis.connectivity.result import Connectivity
+from cisgraph.answer_methods import AnswerMethods
 from cisgraph.circuit import Findings
 from cisgraph.loader.files.networks import Layout
 from cisgraph.loader.files.scores import ScoreColumns
 from cisgraph.loader.files.sources import PathLike, Paths
-from cisgraph.network import Network
 from cisgraph.queries import catalogue
-from cisgraph.queries.cypher import run_cypher
 from cisgraph.server.managed import Status
 from cisgraph.trait_methods import TraitMethods
-from cisgraph.workflows import contents, saved
+from cisgraph.workflows import backups, contents, saved
+from cisgraph.workflows.checking import check_home
 from cisgraph.workflows.circuits import stored
 from cisgraph.workflows.circuits.compare import describe_networks
 from cisgraph.workflows.circuits.opening import NetworkSet
@@ -32,7 +31,7 @@ from cisgraph.workflows.store import Store
 from cisgraph.workflows.stored_connectivity import saved_connectivity, stored_connectivity
 
 
-class KnowledgeBase(TraitMethods):
+class KnowledgeBase(TraitMethods, AnswerMethods):
     """A graph and its home folder.
 
     Without a `uri`, the home's own Neo4j starts when it is first needed and runs until `stop`.
@@ -80,9 +79,22 @@ class KnowledgeBase(TraitMethods):
         return self._connection.status()
 
     def browser(self) -> str:
-        """The address of Neo4j Browser on this graph."""
-        self._store.for_reading()
-        return self._connection.browser_url()
+        """The address of Neo4j Browser on this graph, with a style and saved queries."""
+        from cisgraph.workflows.browsing import browser_address
+
+        return browser_address(self._store)
+
+    def backup(self, path: PathLike, *, replace: bool = False) -> None:
+        """Write the graph and the home's tables to one file."""
+        backups.backup(self._store, path, replace)
+
+    def restore(self, path: PathLike, *, replace: bool = False) -> None:
+        """Check a backup, and make it this home's content. Only `replace` deletes a graph."""
+        backups.restore(self._store, path, replace)
+
+    def check(self) -> pd.DataFrame:
+        """Each `check` of the schema, tables and store, with its `outcome`: ok, or a fault."""
+        return check_home(self._store)
 
     def load_genes(self, path: PathLike, *, build: str, names: Paths = ()) -> pd.DataFrame:
         """Store gene coordinates, and tables of names that resolve old symbols and ids."""
@@ -98,13 +110,15 @@ class KnowledgeBase(TraitMethods):
         target_first: bool | None = None,
         weighted: bool = True,
         type: str | None = None,
+        top_edges: int | None = None,
     ) -> pd.DataFrame:
         """Store edge lists from files, folders or archives, each as a tissue named by its stem.
 
         `tissue` names a single file otherwise. `match` picks files in folders and archives.
+        `top_edges` keeps only so many of each tissue's strongest edges.
         """
         layout = Layout(directed, target_first, weighted)
-        return load_networks(self._store, paths, layout, tissue, match, type)
+        return load_networks(self._store, paths, layout, tissue, match, type, top_edges)
 
     def load_circuit(
         self,
@@ -114,11 +128,12 @@ class KnowledgeBase(TraitMethods):
         samples: PathLike | None = None,
         build: str | None = None,
         type: str | None = None,
+        top_edges: int | None = None,
     ) -> pd.DataFrame:
         """Store a circuit's layers, and the networks of all its tissues or of some."""
         from cisgraph.workflows.circuits.loading import load_circuit
 
-        return load_circuit(self._store, path, tissue, samples, build, type)
+        return load_circuit(self._store, path, tissue, samples, build, type, top_edges)
 
     def load_links(
         self, path: PathLike, *, build: str, tissue: str | None = None, cell_type: str | None = None
@@ -181,19 +196,6 @@ class KnowledgeBase(TraitMethods):
     def table(self, run: str, name: str) -> pd.DataFrame:
         return saved.saved_table(self._store.home, run, name)
 
-    def export(
-        self, tissue: str, *, genes: Names | None = None, min_weight: float | None = None
-    ) -> Network:
-        """A tissue's network: whole, or cut to the edges among `genes` or from `min_weight` up."""
-        return contents.export(self._store.for_reading(), tissue, genes, min_weight)
-
-    def cypher(
-        self, statement: str, parameters: Mapping[str, Any] | None = None, *, write: bool = False
-    ) -> pd.DataFrame:
-        """Run a statement. It may change the graph only with `write`."""
-        graph = self._store.for_reading(tolerate_foreign=True)
-        return run_cypher(graph, statement, parameters or {}, write=write)
-
     def trace(self, tissue: str, tf: str, gene: str) -> pd.DataFrame:
         """The routes behind an edge of a circuit. Its weight is the sum of those that count."""
         return stored.trace(self._store.for_reading(), tissue, tf, gene)
@@ -239,6 +241,7 @@ class KnowledgeBase(TraitMethods):
         two_stage: bool = False,
         by_type: bool = False,
         threads: int | None = None,
+        memory_gb: float = MEMORY_GB,
         **settings: Unpack[Settings],
     ) -> Connectivity:
         """Rank tissues for traits (by default all of both), and store the results.
@@ -247,7 +250,7 @@ class KnowledgeBase(TraitMethods):
         `exclude` names files of genes to leave out. The settings are `null`, `permutations`,
         `keep_mhc`, `keep_tfs`, `keep_xy`, `top_fraction`, `neighbour_distance` and `seed`.
         """
-        options = Options(**settings)
+        options, resources = Options(**settings), Resources(threads, memory_gb)
         return stored_connectivity(
-            self._store, trait, tissue, exclude, options, threads, two_stage, by_type
+            self._store, trait, tissue, exclude, options, resources, two_stage, by_type
         )

@@ -1,28 +1,44 @@
 """A network as a labelled sparse matrix."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from cisgraph.errors import InputError
+
+if TYPE_CHECKING:
+    import networkx
+
 Indices = NDArray[np.integer[Any]]
+_TYPES = {
+    ("variant", "element"): "LIES_IN",
+    ("tf", "element"): "BINDS",
+    ("element", "tissue"): "ACTIVE_IN",
+    ("trait", "tissue"): "CONNECTED_IN",
+    ("trait", "annotation"): "ENRICHED_IN",
+    ("annotation", "tissue"): "MEASURED_IN",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
     """`matrix[i, j]` is the weight from `labels[i]` to `labels[j]`. Labels are sorted.
 
-    The matrix of an undirected network is symmetric.
+    The matrix of an undirected network is symmetric. `kinds` says what each label is, where not
+    all are genes, and `about` has an exported tissue's name, relationship type and cut.
     """
 
     matrix: sparse.csr_array[np.float64, tuple[int, int]]
     labels: NDArray[np.object_]
     directed: bool
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    about: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_edges(
@@ -83,6 +99,62 @@ class Network:
         sources, targets, weights = self.edge_arrays()
         return pd.DataFrame(
             {"source": self.labels[sources], "target": self.labels[targets], "weight": weights}
+        )
+
+    def node_kinds(self) -> list[str]:
+        """For each label: `tf`, `gene`, `element`, `variant`, `tissue` or the like."""
+        usual = np.where(self.is_regulator, "tf", "gene").tolist()
+        return [self.kinds.get(label, kind) for label, kind in zip(self.labels, usual, strict=True)]
+
+    def typed_edges(self) -> Iterator[tuple[int, int, float, str]]:
+        """As `edge_arrays`, one by one and with a relationship type."""
+        own = self.about.get("relationship_type", "REGULATES" if self.directed else "INTERACTS")
+        kinds, genes = self.node_kinds(), ("gene", "tf")
+        types = {(a, b): own for a in genes for b in genes} | _TYPES
+        for source, target, weight in zip(*(it.tolist() for it in self.edge_arrays()), strict=True):
+            yield source, target, weight, types.get((kinds[source], kinds[target]), "REACHES")
+
+    def to_networkx(self) -> networkx.Graph[str]:
+        """Nodes have a `kind`, and edges a `weight` and an `interaction`."""
+        import networkx
+
+        graph: networkx.Graph[str] = networkx.DiGraph() if self.directed else networkx.Graph()
+        graph.graph.update(self.about)
+        labels = self.labels.tolist()
+        graph.add_nodes_from(zip(labels, ({"kind": it} for it in self.node_kinds()), strict=True))
+        graph.add_edges_from(
+            (labels[source], labels[target], {"weight": weight, "interaction": kind})
+            for source, target, weight, kind in self.typed_edges()
+        )
+        return graph
+
+    def to_py2neo(self) -> Any:
+        """A `py2neo.Subgraph` that is bound to no server."""
+        try:
+            from py2neo import Node, Relationship, Subgraph
+        except ImportError as error:
+            raise InputError(
+                "this needs py2neo: install cisgraph with its extra `py2neo`"
+            ) from error
+        if not len(self.labels):
+            raise InputError("the network is empty, and py2neo has no empty Subgraph")
+        nodes = [
+            Node("TF" if kind == "tf" else kind.capitalize(), name=label)
+            for label, kind in zip(self.labels, self.node_kinds(), strict=True)
+        ]
+        edges = [
+            Relationship(nodes[source], kind, nodes[target], weight=weight)
+            for source, target, weight, kind in self.typed_edges()
+        ]
+        return Subgraph(nodes, edges)
+
+    def strongest(self, count: int) -> Self:
+        """The `count` edges furthest from 0, and any that tie with the last of them."""
+        sources, targets, weights = self.edge_arrays()
+        strengths = np.abs(weights)
+        kept = strengths >= np.partition(strengths, -count)[-count]
+        return self.from_edges(
+            self.labels, sources[kept], targets[kept], weights[kept], directed=self.directed
         )
 
     def checksum(self) -> str:

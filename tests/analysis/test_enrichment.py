@@ -7,7 +7,12 @@ from scipy import stats
 
 from cisgraph import InputError
 from cisgraph.analysis.connectivity.curve import Grid
-from cisgraph.analysis.connectivity.enrichment import Untestable, draw_limit, measure_enrichment
+from cisgraph.analysis.connectivity.enrichment import (
+    Effort,
+    Untestable,
+    effort_for,
+    measure_enrichment,
+)
 from cisgraph.analysis.connectivity.nulls import MatchedNull
 from cisgraph.analysis.connectivity.options import Options
 from cisgraph.analysis.fdr import benjamini_hochberg
@@ -16,6 +21,8 @@ from . import literal
 from .worlds import wired
 
 SIZES = np.arange(10, 81, 10)
+
+USUAL = effort_for(1)
 
 
 @pytest.fixture(scope="module", params=["regulatory", "protein"])
@@ -42,7 +49,7 @@ def test_the_published_test_agrees_with_the_literal_one(case):
     )
     observed = literal.curve(pairs, ranking, SIZES)
 
-    found = measure_enrichment(wiring, scores, Options("published", 4000), 0)
+    found = measure_enrichment(wiring, scores, Options("published", 4000), USUAL)
 
     assert_allclose(found.curve["observed"], observed, rtol=1e-5)
     for part, points in enumerate([8, 2]):
@@ -72,7 +79,7 @@ def test_the_matched_test_equals_the_literal_one_on_the_same_draws(case):
         for dealt in (True, False)
     )
 
-    found = measure_enrichment(wiring, scores, Options(permutations=201), 0)
+    found = measure_enrichment(wiring, scores, Options(permutations=201), USUAL)
 
     slow = literal.summary(literal.curve(pairs, ranking, SIZES), null, SIZES, undealt)
     assert_allclose([found.auc[0], found.z[0], found.p[0]], slow, rtol=1e-3, atol=1e-5)
@@ -83,7 +90,7 @@ def test_the_matched_test_equals_the_literal_one_on_the_same_draws(case):
 def test_the_seed_decides_the_result_and_the_threads_do_not(case, null):
     wiring, scores, *_ = case
     one, three, other = (
-        measure_enrichment(wiring, scores, Options(null, 700, seed=seed), 0, threads)
+        measure_enrichment(wiring, scores, Options(null, 700, seed=seed), USUAL, threads)
         for seed, threads in [(1, 1), (1, 3), (2, 1)]
     )
     assert_array_equal([one.z, one.p, one.auc], [three.z, three.p, three.auc])
@@ -103,19 +110,23 @@ def test_draws_are_few_for_a_null_pair_and_many_for_a_strong_one(case):
         chosen.append(closeness.argmin())
     repelled[np.flatnonzero(~np.isnan(scores))[chosen]] = np.arange(180, 100, -1)
 
-    limit = draw_limit(394)
-    found = measure_enrichment(wiring, strong, Options(), limit)
-    assert found.draws == limit
-    assert found.p[0] * 394 < 0.01
-    found = measure_enrichment(wiring, repelled, Options(), limit)
-    assert (found.draws, found.p[0]) == (256, 1)
+    for tissues, least_q, fewest in [(100, 0.01, 256), (394, 0.025, 64)]:
+        effort = effort_for(tissues)
+        found = measure_enrichment(wiring, strong, Options(), effort)
+        assert found.draws == effort.most
+        assert found.p[0] * tissues < least_q
+        found = measure_enrichment(wiring, repelled, Options(), effort)
+        assert (found.draws, found.p[0]) == (fewest, 1)
 
 
-def test_adaptive_p_values_are_uniform_on_random_scores(case):
+@pytest.mark.parametrize("effort", [Effort(256, 50, 1000), effort_for(394)], ids=["few", "many"])
+def test_adaptive_p_values_are_uniform_on_random_scores(case, effort):
     wiring, scores, *_ = case
     rng = np.random.default_rng(0)
     p = [
-        measure_enrichment(wiring, rng.permutation(scores), Options(seed=seed), 1000).p[0]
+        measure_enrichment(
+            wiring, rng.permutation(scores), Options(seed=seed), effort
+        ).p[0]
         for seed in range(500)
     ]
     assert stats.kstest(p, "uniform").pvalue > 0.01
@@ -126,7 +137,8 @@ def test_the_order_of_tied_genes_does_not_reach_the_observed_curve(case):
     wiring, scores, *_ = case
     tied = np.minimum(scores.round(1), 1)
     first, second = (
-        measure_enrichment(wiring, tied, Options(permutations=10, seed=seed), 0) for seed in (0, 1)
+        measure_enrichment(wiring, tied, Options(permutations=10, seed=seed), USUAL)
+        for seed in (0, 1)
     )
     assert_allclose(first.curve["observed"], second.curve["observed"], rtol=1e-5)
     assert first.curve["genes"][0] == (tied == 1).sum()
@@ -135,9 +147,9 @@ def test_the_order_of_tied_genes_does_not_reach_the_observed_curve(case):
 def test_too_few_or_equal_scores_cannot_be_tested(case):
     wiring, scores, *_ = case
     with pytest.raises(Untestable, match="same score"):
-        measure_enrichment(wiring, scores * 0, Options(), 100)
+        measure_enrichment(wiring, scores * 0, Options(), USUAL)
     with pytest.raises(Untestable, match="needs 50"):
-        measure_enrichment(wiring, np.where(scores > 2, scores, np.nan), Options(), 100)
+        measure_enrichment(wiring, np.where(scores > 2, scores, np.nan), Options(), USUAL)
 
 
 @given(st.lists(st.integers(0, 40), min_size=50, max_size=600), st.floats(0.01, 1))

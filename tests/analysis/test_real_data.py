@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 import cisgraph
 from benchmarks.calibration import p_values
 from benchmarks.null_data import PAIRS, NullData
-from cisgraph.analysis.connectivity.enrichment import measure_enrichment
+from cisgraph.analysis.connectivity.enrichment import Effort, measure_enrichment
 from cisgraph.analysis.connectivity.options import Options
 from cisgraph.threads import ordered_map
 
@@ -68,4 +68,7 @@ def test_a_module_planted_in_a_real_network_is_found(real, null_data):
     for tf in rng.choice(edges["tf"].value_counts().index[:100], 5, replace=False):
         module = edges[edges["tf"] == tf].nlargest(150, "share")["target"]
         scores = rng.normal(size=len(wiring.genes)) + 2 * wiring.genes["symbol"].isin(module)
-        assert measure_enrichment(wiring, scores.to_numpy(), Options(), 2000).p[0] < 0.005
+        assert (
+            measure_enrichment(wiring, scores.to_numpy(), Options(), Effort(256, 50, 2000)).p[0]
+            < 0.005
+        )

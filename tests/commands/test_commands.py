@@ -46,7 +46,7 @@ def test_every_command_has_an_example_that_works(study, tmp_path):
     shutil.copytree(study, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("circuit"))
     commands = [it for it in contexts(main) if not isinstance(it.command, click.Group)]
     order = ["circuits infer", "load", "circuits", "score", "connectivity", "enrich", "loci"]
-    order += ["compare", "gene-sets", "finemap", "check", "list", "export", ""]
+    order += ["compare", "gene-sets", "finemap", "check", "list", "export", "query", "report", ""]
     examples = [
         line.removeprefix("  cisgraph ")
         for context in commands
@@ -54,12 +54,14 @@ def test_every_command_has_an_example_that_works(study, tmp_path):
     ]
     assert len(examples) >= len(commands)
     runnable = [line for line in examples if line not in ("demo", "db stop")]  # tested elsewhere
+    runnable = [it for it in runnable if not it.startswith(("db backup", "db restore", "db check"))]
     for line in sorted(runnable, key=lambda line: [*map(line.startswith, order)].index(True)):
-        assert run(line).stdout, line
+        assert run(line).stdout or (tmp_path / line.split()[-1]).stat().st_size, line
     assert {"liver", "gut", "cluster_01", "retina"} - {*table("list tissues")["tissue"]} == {
         "retina"
     }
     assert {path.name for path in tmp_path.glob("*.png")} == {
+        "atlas.png",
         "dendrogram.png",
         "genes.png",
         "manhattan.png",

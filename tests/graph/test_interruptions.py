@@ -23,10 +23,10 @@ from cisgraph.loader.graph import edges
 edges.EDGES_PER_TRANSACTION = 1000
 writes, write = itertools.count(), Graph.write
 
-def write_or_die(*arguments):
+def write_or_die(*arguments, **named):
     if next(writes) == int(sys.argv[1]):
         os.kill(os.getpid(), signal.SIGKILL)
-    return write(*arguments)
+    return write(*arguments, **named)
 
 Graph.write = write_or_die
 main(sys.argv[2:])

@@ -3,22 +3,13 @@
 import pytest
 
 from cisgraph import GraphError, KnowledgeBase
-from cisgraph.schema.model import FORMAT_VERSION
+from cisgraph.schema.model import FORMAT_VERSION, VALUE_TYPES
 from cisgraph.schema.nodes import MADE_BY, NODES
 from cisgraph.schema.relationships import RELATIONSHIPS
 
-TYPES = {
-    "string": str,
-    "integer": int,
-    "float": float,
-    "boolean": bool,
-    "bytes": bytes,
-    "list of strings": list,
-}
-
 
 def conforms(values, properties):
-    declared = {item.name: TYPES[item.type] for item in properties}
+    declared = {item.name: VALUE_TYPES[item.type] for item in properties}
     return all(type(value) is declared.get(name) for name, value in values.items())
 
 

@@ -5,16 +5,19 @@ from typing import Any
 
 import click
 
-from cisgraph.analysis.connectivity.options import NULLS, Options
+from cisgraph.analysis.connectivity.options import MEMORY_GB, NULLS, Options
 from cisgraph.cli.options import (
     PATH,
     OutputFile,
+    cluster_option,
     example,
     given,
     knowledge_base,
     names_option,
     network_options,
+    picture,
     prints_table,
+    save_plot,
     score_options,
     seed_option,
     show,
@@ -42,7 +45,7 @@ FILE_OPTIONS = (
     epilog=example(
         "connectivity --trait asthma --plots plots/",
         "connectivity --two-stage",
-        "connectivity --by-type",
+        "connectivity --by-type --heat-map atlas.png",
         "connectivity --scores scores.tsv --network circuit/networks/ --genes genes.bed",
     ),
     context_settings={"show_default": True},
@@ -91,6 +94,13 @@ FILE_OPTIONS = (
 @click.option("--details", type=OutputFile(), help="With --by-type: write every row to this file.")
 @seed_option
 @threads_option
+@click.option(
+    "--memory-gb", default=MEMORY_GB, help="Bounds the networks that are in work at once."
+)
+@cluster_option
+@click.option(
+    "--heat-map", type=OutputFile(), callback=picture, help="Draw all traits by all tissues."
+)
 @click.option("--curves", type=OutputFile(), help="Write the curves to this file.")
 @click.option(
     "--plots",
@@ -113,12 +123,14 @@ def connectivity(
     details: Path | None,
     curves: Path | None,
     plots: Path | None,
+    heat_map: Path | None,
     **settings: Any,
 ) -> Any:
     """Rank tissues by how closely a trait's top genes are wired together.
 
     From the graph, results are stored and replace the trait's earlier ones. With --scores,
-    --network and --genes it works on files, needs no server and stores nothing.
+    --network and --genes it works on files, needs no server and stores nothing. A run that is
+    killed goes on from its finished pairs when it is given again.
     """
     files = {name: settings.pop(name) for name in FILE_OPTIONS}
     if given(*files):
@@ -138,6 +150,7 @@ def connectivity(
         from cisgraph.report.connectivity import save_plots
 
         log.info(f"Wrote {len(save_plots(result, plots))} plots to {plots}")
+    save_plot("plot_atlas", result, heat_map)
     if details:
         show(result.table, details)
     return result.best_of_types() if settings["by_type"] else result.table

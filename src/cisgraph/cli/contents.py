@@ -1,6 +1,5 @@
-"""`cisgraph list`, `remove`, `export` and `cypher`: what the graph holds."""
+"""`cisgraph list`, `remove` and `cypher`: what the graph holds."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,13 @@ import click
 
 from cisgraph.analysis.enrichment.options import MODELS
 from cisgraph.cli.finemap import plots_option, show_option, shown
-from cisgraph.cli.options import example, knowledge_base, place_options, prints_table
+from cisgraph.cli.options import (
+    example,
+    knowledge_base,
+    parameters_option,
+    place_options,
+    prints_table,
+)
 
 
 @click.group("list")
@@ -141,49 +146,11 @@ def remove(**arguments: Any) -> Any:
     return knowledge_base().remove(**arguments)
 
 
-@click.command(epilog=example("export --tissue liver --min-weight 0.5"))
-@click.option("--tissue", metavar="NAME", required=True)
-@click.option(
-    "--gene",
-    "genes",
-    metavar="NAME",
-    multiple=True,
-    help="Only edges among these genes. Repeatable.",
-)
-@click.option("--min-weight", type=float, help="Only edges of at least this weight.")
-@prints_table
-def export(tissue: str, genes: tuple[str, ...], min_weight: float | None) -> Any:
-    """Write a tissue's network as an edge list."""
-    return knowledge_base().export(tissue, genes=genes or None, min_weight=min_weight).edges()
-
-
-def _parameters(
-    _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]
-) -> dict[str, Any]:
-    parameters = {}
-    for pair in pairs:
-        name, separator, value = pair.partition("=")
-        try:
-            parameters[name.removesuffix(":")] = json.loads(value) if name.endswith(":") else value
-        except ValueError:
-            separator = ""
-        if not separator:
-            raise click.BadParameter(f"{pair!r} is neither NAME=TEXT nor NAME:=JSON")
-    return parameters
-
-
 @click.command(
     epilog=example("cypher 'MATCH (g:Gene {symbol: $gene}) RETURN g.start' --param gene=TF1")
 )
 @click.argument("statement")
-@click.option(
-    "--param",
-    "parameters",
-    metavar="NAME=TEXT",
-    multiple=True,
-    callback=_parameters,
-    help="A value for $NAME. Write NAME:=JSON for a number or a list. Repeatable.",
-)
+@parameters_option
 @click.option("--write", is_flag=True, help="Allow the statement to change the graph.")
 @prints_table
 def cypher(**arguments: Any) -> Any:

@@ -15,6 +15,7 @@ from cisgraph.cli.options import (
     READING,
     annotation_options,
     build_option,
+    cluster_option,
     example,
     given,
     gwas_options,
@@ -150,6 +151,7 @@ def _from_gwas(options: dict[str, Any], settings: dict[str, Any]) -> Finemapping
 @show_option
 @plots_option
 @threads_option
+@cluster_option
 @click.option("--z", type=PATH, multiple=True, help="From files: z-scores, once for each ancestry.")
 @click.option("--ld", type=PATH, multiple=True, help="Their LD matrix, likewise.")
 @click.option("--loci", type=PATH, help="From files: a folder in PAINTOR's layout.")

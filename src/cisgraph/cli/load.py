@@ -19,6 +19,7 @@ from cisgraph.cli.options import (
     prints_table,
     sample_options,
     score_options,
+    top_edges_option,
     type_option,
 )
 
@@ -44,6 +45,7 @@ def genes(**arguments: Any) -> Any:
 @click.option("--tissue", metavar="NAME", help="The name for a single file, in place of its stem.")
 @network_options
 @type_option
+@top_edges_option
 @prints_table
 def network(paths: tuple[Path, ...], **arguments: Any) -> Any:
     """Load edge lists from files, folders, or zip and tar archives.
@@ -59,6 +61,7 @@ def network(paths: tuple[Path, ...], **arguments: Any) -> Any:
 @click.option("--samples", type=PATH, help="A table of sample and tissue, to group them anew.")
 @build_option("For the authors' files, their genome", required=False)
 @type_option
+@top_edges_option
 @prints_table
 def circuit(tissue: tuple[str, ...], **arguments: Any) -> Any:
     """Load a circuit's layers and each tissue's TF-gene network.

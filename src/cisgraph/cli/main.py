@@ -19,6 +19,7 @@ from cisgraph.cli import (
     finemap,
     gwas,
     load,
+    query,
     score_genes,
     traits,
 )
@@ -57,7 +58,9 @@ for command in (
     load.load,
     contents.list_,
     contents.remove,
-    contents.export,
+    query.query,
+    query.export,
+    query.report,
     contents.cypher,
     circuits.circuits,
     gwas.gwas,

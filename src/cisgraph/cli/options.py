@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import json
 import sys
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import asdict, is_dataclass
 from functools import wraps
 from pathlib import Path
@@ -16,6 +18,7 @@ from cisgraph.report.tables import FORMATS, columns_of, write_table
 
 if TYPE_CHECKING:
     from cisgraph.knowledge_base import KnowledgeBase
+    from cisgraph.workflows.connection import Connection
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
@@ -60,6 +63,13 @@ def knowledge_base() -> KnowledgeBase:
     return click.get_current_context().with_resource(KnowledgeBase(**place()))
 
 
+def connection() -> Connection:
+    """Answers in a fifth of the time that a KnowledgeBase takes to import."""
+    from cisgraph.workflows.connection import Connection
+
+    return click.get_current_context().with_resource(closing(Connection(**place())))
+
+
 class OutputFile(click.Path):
     """Checked before the work starts, so that a long run is not lost to a mistyped folder."""
 
@@ -73,11 +83,11 @@ class OutputFile(click.Path):
 
 
 def show(table: Any, output: Path | None, table_format: str | None = None) -> None:
-    """Print or save a DataFrame, or a dataclass as one row."""
+    """Print or save a DataFrame, a dict of columns, or a dataclass as one row."""
     if is_dataclass(table) and not isinstance(table, type):
         columns: Any = {name: [value] for name, value in asdict(table).items()}
     else:
-        columns = columns_of(table)
+        columns = table if isinstance(table, dict) else columns_of(table)
     if output is None or str(output) == "-":
         write_table(
             columns, sys.stdout, table_format or ("table" if sys.stdout.isatty() else "tsv")
@@ -90,6 +100,18 @@ def show(table: Any, output: Path | None, table_format: str | None = None) -> No
         write_table(columns, file, table_format or (by_suffix or ["tsv"])[-1])
 
 
+output_options = combine(
+    click.option(
+        "--format",
+        "table_format",
+        type=click.Choice(FORMATS),
+        help="By default a table on a terminal, else TSV.",
+    ),
+    click.option("--output", "-o", type=OutputFile(), help="Write the table to this file."),
+    place_options,
+)
+
+
 def prints_table(command: Command) -> Command:
     """Add the options of place and output, and show the table that the command returns."""
 
@@ -98,16 +120,7 @@ def prints_table(command: Command) -> Command:
         if (table := command(**arguments)) is not None:
             show(table, output, table_format)
 
-    return combine(
-        click.option(
-            "--format",
-            "table_format",
-            type=click.Choice(FORMATS),
-            help="By default a table on a terminal, else TSV.",
-        ),
-        click.option("--output", "-o", type=OutputFile(), help="Write the table to this file."),
-        place_options,
-    )(run)
+    return output_options(run)
 
 
 def given(*names: str) -> bool:
@@ -264,4 +277,49 @@ annotation_options = combine(
     click.option("--groups", type=PATH, help="A table of annotation and group."),
     click.option("--by", metavar="COLUMN", help="The column that parts a table into cell types."),
     click.option("--one-based", is_flag=True, help="The regions' starts count from 1."),
+)
+
+
+def _parameters(
+    _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, Any]:
+    parameters = {}
+    for pair in pairs:
+        name, separator, value = pair.partition("=")
+        try:
+            parameters[name.removesuffix(":")] = json.loads(value) if name.endswith(":") else value
+        except ValueError:
+            separator = ""
+        if not separator:
+            raise click.BadParameter(f"{pair!r} is neither NAME=TEXT nor NAME:=JSON")
+    return parameters
+
+
+parameters_option = click.option(
+    "--param",
+    "parameters",
+    metavar="NAME=TEXT",
+    multiple=True,
+    callback=_parameters,
+    help="A parameter. Write NAME:=JSON for a number or a list. Repeatable.",
+)
+
+
+def _open_cluster(context: click.Context, _option: click.Parameter, where: str | None) -> None:
+    if where and not context.resilient_parsing:
+        context.with_resource(cisgraph.cluster(where))
+
+
+cluster_option = click.option(
+    "--cluster",
+    metavar="ADDRESS|FILE",
+    expose_value=False,
+    callback=_open_cluster,
+    help="Compute on Dask: a scheduler's address, or a YAML file that describes a queue.",
+)
+top_edges_option = click.option(
+    "--top-edges",
+    metavar="N",
+    type=click.IntRange(1),
+    help="To save disk, keep only each tissue's strongest edges. Its results then say so.",
 )

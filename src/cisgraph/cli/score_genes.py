@@ -11,6 +11,7 @@ from cisgraph.cli.gwas import open_files, stored_panel_name
 from cisgraph.cli.options import (
     PATH,
     OutputFile,
+    cluster_option,
     example,
     given,
     gwas_options,
@@ -63,6 +64,7 @@ from cisgraph.cli.options import (
 @click.option("--details", type=OutputFile(), help="With --pathways: write the genes to this file.")
 @plot_option
 @threads_option
+@cluster_option
 @panel_options
 @click.option("--gwas", "path", type=PATH, help="From files: summary statistics.")
 @click.option("--genes", type=PATH, help="From files: gene coordinates, on the panel's build.")

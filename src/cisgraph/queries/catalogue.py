@@ -1,18 +1,26 @@
-"""What the graph holds."""
+"""What the graph holds. pandas is imported on first use, since a lookup needs none."""
 
-from typing import Any
-
-import pandas as pd
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from cisgraph.analysis.connectivity.result import COLUMNS
 from cisgraph.graph import Transaction, column, rows
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Properties = dict[str, Any]
+
+
+def table_of(data: Any, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(data, columns=None if columns is None else list(columns))
 
 
 def frame(tx: Transaction, statement: str, **parameters: Any) -> pd.DataFrame:
     result = tx.run(statement, parameters)
-    return pd.DataFrame([tuple(record) for record in result], columns=list(result.keys()))
+    return table_of([tuple(record) for record in result], result.keys())
 
 
 def marker(tx: Transaction) -> Properties | None:
@@ -24,6 +32,12 @@ def tissue_nodes(tx: Transaction) -> dict[str, Properties]:
     """Every tissue by name, finished or not."""
     found = column(tx, "MATCH (t:Tissue) RETURN properties(t) ORDER BY t.name")
     return {tissue["name"]: tissue for tissue in found}
+
+
+def cut_notes(tissues: Iterable[Properties]) -> list[str]:
+    """What a user must know of results on tissues that were loaded with only some edges."""
+    notes = [f"Tissue {it['name']!r} holds only {it['cut']}" for it in tissues if "cut" in it]
+    return notes if len(notes) < 4 else [f"{notes[0]}, and {len(notes) - 1:,} more are cut too"]
 
 
 def trait_nodes(tx: Transaction) -> dict[str, Properties]:
@@ -71,7 +85,7 @@ def tissues(tx: Transaction) -> pd.DataFrame:
         RETURN t.name AS tissue, t.edges AS edges, t.directed AS directed,
                t.relationship_type AS relationship_type, t.type AS type,
                t.circuit IS NOT NULL AS circuit, t.links IS NOT NULL AS links,
-               COUNT { (t)<-[:MEMBER_OF]-() } AS members
+               COUNT { (t)<-[:MEMBER_OF]-() } AS members, t.cut AS cut
         ORDER BY tissue
         """,
     )
@@ -166,5 +180,6 @@ def results(tx: Transaction, trait_names: list[str]) -> pd.DataFrame:
     )
     flat = [result | result["values"] for result in found]
     staged = ["stage"] if any("stage" in result for result in flat) else []
-    table = pd.DataFrame(flat, columns=[*COLUMNS, *staged, "stale", "run"])
+    cut = ["cut"] if any("cut" in result for result in flat) else []
+    table = table_of(flat, [*COLUMNS, *staged, *cut, "stale", "run"])
     return table.astype(dict.fromkeys(staged, "Int64"))

@@ -1,10 +1,13 @@
 """Stored circuits: their nodes, and the routes that make an edge's weight."""
 
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from cisgraph.graph import Transaction, column, row
 from cisgraph.queries.catalogue import Properties, frame
 from cisgraph.schema.relationships import ENHANCES
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def unused_circuits(tx: Transaction, home_key: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
+from neo4j import SummaryCounters
 from neo4j.graph import Entity, Path
 
 from cisgraph.graph import Graph
@@ -13,12 +14,14 @@ from cisgraph.progress import log
 def run_cypher(
     graph: Graph, statement: str, parameters: Mapping[str, Any], *, write: bool
 ) -> pd.DataFrame:
-    # Not a managed transaction: that would forbid CALL ... IN TRANSACTIONS, and might run twice.
-    with graph.session(write=write) as session:
-        result = session.run(statement, dict(parameters))
-        columns = list(result.keys())
-        records = [tuple(map(_plain, record)) for record in result]
-        counters = result.consume().counters
+    def run() -> tuple[list[str], list[tuple[Any, ...]], SummaryCounters]:
+        # A managed transaction would forbid CALL ... IN TRANSACTIONS, and might write twice.
+        with graph.session(write=write) as session:
+            result = session.run(statement, dict(parameters))
+            records = [tuple(map(_plain, record)) for record in result]
+            return list(result.keys()), records, result.consume().counters
+
+    columns, records, counters = run() if write else graph.commits.between(run)
     if counters.contains_updates:
         changes = {name: n for name, n in vars(counters).items() if n and not name.startswith("_")}
         log.info(", ".join(f"{name.replace('_', ' ')}: {n:,}" for name, n in changes.items()))

@@ -1,14 +1,17 @@
 """Genes, their names and their scores."""
 
 import gzip
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
-import pandas as pd
-
-from cisgraph.circuit import PLACE
+from cisgraph.errors import InputError, known_name
 from cisgraph.graph import Transaction, column, row
-from cisgraph.names import GeneNames
-from cisgraph.queries.catalogue import Properties
+from cisgraph.names import GeneNames, How
+from cisgraph.queries.catalogue import Properties, table_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class StoredNode(NamedTuple):
@@ -25,7 +28,12 @@ def gene_table(tx: Transaction) -> Properties | None:
 
 def gene_names(tx: Transaction) -> GeneNames:
     found = column(tx, "MATCH (t:GeneTable) RETURN t.names")
-    return GeneNames.from_json(gzip.decompress(found[0])) if found else GeneNames()
+    return _parsed(bytes(found[0])) if found else GeneNames()
+
+
+@lru_cache(1)
+def _parsed(names: bytes) -> GeneNames:
+    return GeneNames.from_json(gzip.decompress(names))
 
 
 def coordinates(tx: Transaction) -> pd.DataFrame:
@@ -37,7 +45,8 @@ def coordinates(tx: Transaction) -> pd.DataFrame:
                collect(coalesce(g.strand, ''))
         """,
     )
-    return pd.DataFrame(dict(zip(["symbol", *PLACE], lists, strict=True)))
+    names = ["symbol", "chromosome", "start", "end", "strand"]
+    return table_of(dict(zip(names, lists, strict=True)))
 
 
 def stored_nodes(tx: Transaction) -> dict[str, StoredNode]:
@@ -61,8 +70,20 @@ def scores(tx: Transaction, trait: str) -> pd.DataFrame:
     )
     names = ["symbol", "p", "neg_log10_p", "given_name", "n_snps", "relative_se"]
     table = {name: it for name, it in zip(names, lists, strict=True) if len(it) == len(lists[0])}
-    return pd.DataFrame(table).sort_values("symbol", ignore_index=True)
+    return table_of(table).sort_values("symbol", ignore_index=True)
 
 
-def known_symbols(tx: Transaction, symbols: list[str]) -> list[str]:
-    return column(tx, "MATCH (n:Gene|TF) WHERE n.symbol IN $all RETURN n.symbol", all=symbols)
+def symbols_of(tx: Transaction, given: Sequence[str]) -> list[str]:
+    """The stored symbol for each name, which may be an old one or an id, in any letter case."""
+
+    def symbol_of(name: str) -> str:
+        if column(tx, "MATCH (n:Gene|TF {symbol: $name}) RETURN 1", name=name):
+            return name
+        match = gene_names(tx).match(name.strip(), regulator_only=True)
+        if match.how is How.AMBIGUOUS:
+            raise InputError(f"{name!r} could mean several genes; give the symbol or an id")
+        if match.symbol != name:
+            return symbol_of(match.symbol)
+        return known_name("gene", name, row(tx, "MATCH (n:Gene|TF) RETURN collect(n.symbol)")[0])
+
+    return [symbol_of(name) for name in given]

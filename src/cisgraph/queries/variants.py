@@ -1,12 +1,14 @@
 """Fine-mapped variants."""
 
 import hashlib
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from cisgraph.graph import Transaction, column
 from cisgraph.queries import catalogue
 from cisgraph.queries.catalogue import frame
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def pending_links(tx: Transaction) -> str | None:

@@ -68,10 +68,17 @@ def _cells(values: Sequence[Any]) -> Sequence[Any]:
     return [_cell(value) for value in values]
 
 
+def for_reading(value: Any) -> str:
+    """Short, where a file has the exact value."""
+    if isinstance(value, list) and all(isinstance(it, str) for it in value):
+        return ", ".join(value)
+    return f"{value:.4g}" if isinstance(value, float) else _text(value)
+
+
 def _write_aligned(columns: Columns, file: IO[str]) -> None:
     padded = []
     for name, values in columns.items():
-        cells = [f"{value:.4g}" if isinstance(value, float) else _text(value) for value in values]
+        cells = [for_reading(value) for value in values]
         cells = [_CONTROL.sub(" ", cell) for cell in [name, *cells]]
         width = max(map(len, cells))
         numeric = all(value is None or type(value) in (int, float) for value in values)

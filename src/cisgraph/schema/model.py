@@ -14,6 +14,16 @@ NETWORK_PART, CIRCUIT_PART, LINKS_PART = PARTS = "network", "circuit", "links"
 CLUSTER, PUBLISHED, CUSTOM = "cluster", "published", "custom"
 
 
+VALUE_TYPES: dict[str, type] = {
+    "string": str,
+    "integer": int,
+    "float": float,
+    "boolean": bool,
+    "bytes": bytes,
+    "list of strings": list,
+}
+
+
 @dataclass(frozen=True)
 class Property:
     name: str
@@ -23,24 +33,30 @@ class Property:
 
 @dataclass(frozen=True)
 class Node:
-    """The first `key_size` properties are unique together."""
+    """The first `key_size` properties are unique together. `indexed` ones are searched by."""
 
     label: str
     meaning: str
     properties: tuple[Property, ...]
     key_size: int = 1
+    indexed: tuple[str, ...] = ()
 
     @property
     def keys(self) -> list[str]:
         return [item.name for item in self.properties[: self.key_size]]
 
     @property
-    def constraint(self) -> str:
-        return (
-            f"CREATE CONSTRAINT cisgraph_{self.label.lower()}_{'_'.join(self.keys)} IF NOT EXISTS "
-            f"FOR (node:{self.label}) "
-            f"REQUIRE ({', '.join(f'node.{key}' for key in self.keys)}) IS UNIQUE"
-        )
+    def indexes(self) -> list[str]:
+        """The statements that create its constraint and its index."""
+        return [
+            f"CREATE {kind} {OWNER}_{self.label.lower()}_{'_'.join(keys)} IF NOT EXISTS "
+            f"FOR (node:{self.label}) " + clause.format(", ".join(f"node.{key}" for key in keys))
+            for kind, keys, clause in [
+                ("CONSTRAINT", self.keys, "REQUIRE ({}) IS UNIQUE"),
+                ("INDEX", self.indexed, "ON ({})"),
+            ]
+            if keys
+        ]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The graph's nodes."""
 
+from collections.abc import Collection
+
 from cisgraph.schema.model import (
     CLUSTER,
     CUSTOM,
@@ -58,7 +60,13 @@ CIRCUIT = Node(
         WRITTEN_BY,
     ),
 )
-ELEMENT = Node("Element", "Each promoter and enhancer has this label too.", _PLACE, key_size=0)
+ELEMENT = Node(
+    "Element",
+    "Each promoter and enhancer has this label too.",
+    _PLACE,
+    key_size=0,
+    indexed=("chromosome", "start", "end"),
+)
 PROMOTER = Node("Promoter", "A peak, such as CAGE's. It is an Element.", _IN_CIRCUIT, key_size=2)
 ENHANCER = Node("Enhancer", "A distal element. It is an Element.", _IN_CIRCUIT, key_size=2)
 ISOFORM = Node(
@@ -73,6 +81,7 @@ TISSUE = Node(
         Property("relationship_type", "string", "the type of its network's edges"),
         Property("directed", "boolean", "whether edges run from a TF to its target"),
         Property("edges", "integer", "number of edges; 0 if it has only links"),
+        Property("cut", "string", "which edges were kept, if `--top-edges` dropped any"),
         Property("type", "string", "as given, else `regulatory` or, undirected, `interaction`"),
         Property("circuit", "string", "`id` of the Circuit that its network comes from"),
         Property("links", "string", "`id` of the Circuit with the enhancers of its links"),
@@ -204,6 +213,7 @@ VARIANT = Node(
         _PLACE[0],
         Property("position", "integer", "counted from 1"),
     ),
+    indexed=("name",),
 )
 GENE_TABLE = Node(
     "GeneTable",
@@ -237,6 +247,7 @@ MARKER = Node(
         Property("name", "string", "`graph`"),
         Property("format", "integer", "the format version"),
         Property("id", "string", "random; tells this graph from others that share a home"),
+        Property("indexed", "boolean", "true once the constraints and indexes exist"),
         Property("linked", "string", "a key of all that the variants were last tied to"),
     ),
 )
@@ -246,3 +257,10 @@ NODES = (
     *(GENE, TF, *CIRCUIT_NODES, CIRCUIT, TISSUE, TRAIT, PANEL, GENE_SET, ANNOTATION, CELL_GROUP),
     *(LOCUS, VARIANT, GENE_TABLE, BLOCK_TABLE, RUN, MARKER),
 )
+
+
+def declared_properties(labels: Collection[str]) -> list[Property]:
+    """Those of a node with these labels; none if one of them is another program's."""
+    nodes = [node for node in NODES if node.label in labels]
+    own = [it for node in nodes for it in node.properties]
+    return [*own, MADE_BY] if nodes and len(nodes) == len(labels) else []

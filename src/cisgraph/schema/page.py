@@ -25,6 +25,7 @@ def schema_page() -> str:
     lines += [f"`{MADE_BY.name}` is {MADE_BY.meaning}.", "", "## Nodes", ""]
     for node in NODES:
         key = f" Key: `{'`, `'.join(node.keys)}`." if node.keys else ""
+        key += f" Indexed: `{'`, `'.join(node.indexed)}`." if node.indexed else ""
         lines += _section(node.label, node.meaning + key, node.properties)
     lines += ["## Relationships", ""]
     for edge in RELATIONSHIPS:

@@ -103,7 +103,9 @@ CONNECTED_IN = Relationship(
             Property(f"{name}_top", "float", f"`{name}` for the first quarter of the curve")
             for name in ("auc", "z", "p", "q")
         ),
+        Property("q_all", "float", "Benjamini-Hochberg, over all traits and tissues of that run"),
         Property("draws", "integer", "number of null draws"),
+        Property("cut", "string", "the tissue's `cut` at the time"),
         Property("stage", "integer", "in a two-stage search: 1 for a cluster, 2 for a member"),
         Property("stale", "boolean", "whether its scores, network or genes have since changed"),
         WRITTEN_BY,
@@ -225,3 +227,13 @@ NETWORK_RELATIONSHIPS = (REGULATES, INTERACTS)
 
 def network_type(suffix: str, *, directed: bool) -> str:
     return (REGULATES if directed else INTERACTS).of(suffix)
+
+
+def declared_kinds(relationship_type: str) -> list[Relationship]:
+    """The declarations that a stored type could follow; none if it is another program's."""
+    return [
+        kind
+        for kind in RELATIONSHIPS
+        if relationship_type == kind.type
+        or (kind.type.endswith("_") and relationship_type.startswith(kind.type))
+    ]

@@ -1,1 +1,1 @@
-"""The managed Neo4j: install, start and stop."""
+"""The managed Neo4j: install, start, stop, import and back up."""

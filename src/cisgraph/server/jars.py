@@ -9,10 +9,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from cisgraph.errors import ServerError
-from cisgraph.home import turn
+from cisgraph.home import cache_folder, turn
 from cisgraph.progress import bar, log
 from cisgraph.threads import ordered_map
 
@@ -43,8 +41,7 @@ def locked_jars() -> list[Jar]:
 
 
 def jar_folder() -> Path:
-    cache = os.environ.get("CISGRAPH_CACHE") or platformdirs.user_cache_dir("cisgraph")
-    return Path(cache).expanduser().resolve() / f"neo4j-{NEO4J_VERSION}"
+    return cache_folder() / f"neo4j-{NEO4J_VERSION}"
 
 
 def install(jars: list[Jar], folder: Path) -> list[Path]:

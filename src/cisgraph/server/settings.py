@@ -10,6 +10,8 @@ from cisgraph.errors import InputError
 
 LOOPBACK = "127.0.0.1"
 MB = 2**20
+# With less inlining the JIT takes 10 s less of a first load, and its code is as fast.
+SERVER_TUNING = ("-XX:MaxInlineLevel=6", "-XX:FreqInlineSize=120", "-XX:InlineSmallCode=1000")
 
 
 def safe_settings(bolt_port: int) -> dict[str, str]:
@@ -48,6 +50,9 @@ def configuration(bolt_port: int, http_port: int, memory: int) -> str:
         "server.http.listen_address": f":{http_port}",
         "server.http.advertised_address": f":{http_port}",
         "server.memory.pagecache.size": f"{max(128, memory // 4 // MB)}m",
+        # Logs are dropped at a checkpoint. By the clock, a load would pile up 20 GB of them.
+        "db.checkpoint": "VOLUME",
+        "db.checkpoint.interval.volume": "1g",
         # A stop then takes 0.3 s, not 10.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     }
@@ -61,8 +66,6 @@ def java_options(memory: int) -> list[str]:
         f"-Xms{min(heap, 2048)}m",
         "-XX:+UseParallelGC",  # loads run a quarter faster than under the default collector
         *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),  # a tenth faster
-        # With less inlining the JIT takes 10 s less of a first load, and its code is as fast.
-        *("-XX:MaxInlineLevel=6", "-XX:FreqInlineSize=120", "-XX:InlineSmallCode=1000"),
         "-XX:+ExitOnOutOfMemoryError",
         *("--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"),
         *(

@@ -2,11 +2,10 @@
 
 import os
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from cisgraph.errors import CisgraphError, InputError
-from cisgraph.home import Home
-from cisgraph.progress import log
+from cisgraph.home import Commits, Home
 from cisgraph.server.managed import USER, ManagedServer, Status
 
 if TYPE_CHECKING:
@@ -34,21 +33,30 @@ class Connection:
         self._password = password or os.environ.get("CISGRAPH_PASSWORD")
         self._database = database or os.environ.get("CISGRAPH_DATABASE") or None
         self._graph: Graph | None = None
-        self._pid: int | None = None
 
     def graph(self) -> Graph:
         """Connect, starting the home's server if it is not running."""
-        from cisgraph.graph import Graph  # slow to import, and `db status` needs no driver
+        from cisgraph.graph import Address, Graph  # slow to import; `db status` needs no driver
 
-        if self.uri:
-            self._graph = self._graph or Graph(self.uri, self.user, self._password, self._database)
-            return self._graph
-        status = self.server.start()
-        if self._graph is None or status.pid != self._pid:
-            self.close()
-            self._graph = Graph(str(status.uri), USER, self.server.password(), "neo4j")
-            self._pid = status.pid
+        def locate() -> Address:
+            if self.uri:
+                return Address(self.uri, self.user, self._password, self._database)
+            status = self.server.start()
+            return Address(str(status.uri), USER, self.server.password(), "neo4j", status.pid)
+
+        if self._graph is None:
+            self.home.prepare()
+            self._graph = Graph(locate, Commits(self.home))
+        else:
+            self._graph.follow()
         return self._graph
+
+    def own_server(self, task: str) -> ManagedServer:
+        if self.uri:
+            raise InputError(
+                f"cisgraph did not start the server at {self.uri}, so it will not {task}"
+            )
+        return self.server
 
     def close(self) -> None:
         if self._graph is not None:
@@ -62,29 +70,15 @@ class Connection:
         return Status("running", self.uri, _browser_of(graph))
 
     def stop(self) -> bool:
-        if self.uri:
-            raise InputError(
-                f"cisgraph did not start the server at {self.uri}, so it will not stop it"
-            )
+        server = self.own_server("stop it")
         self.close()
-        return self.server.stop()
+        return server.stop()
 
     def status(self) -> Status:
         if not self.uri:
             return self.server.status()
         self.close()  # an open connection would hide that the server has gone
         return self.start()
-
-    def browser_url(self) -> str:
-        """Neo4j Browser, with the address and the user filled in."""
-        status = self.start()
-        if status.browser is None:
-            raise InputError(f"the server at {self.uri} serves no Browser; use its own console")
-        if not self.uri:
-            log.info(f"Log in as {USER} with the password in {self.server.password_file}")
-        parts = urlsplit(status.uri or "")
-        login = f"{parts.scheme}://{quote(self.user)}@{parts.netloc}"
-        return f"{status.browser}?dbms={quote(login, safe='')}"
 
 
 def _browser_of(graph: Graph) -> str | None:

@@ -1,4 +1,4 @@
-"""Looking up, exporting and removing what is stored, by the names that users type."""
+"""Looking up and removing what is stored, by the names that users type."""
 
 from collections.abc import Collection, Iterable
 
@@ -11,14 +11,10 @@ from cisgraph.loader.graph.enrichment import remove_annotation
 from cisgraph.loader.graph.gwas import remove_panel
 from cisgraph.loader.graph.tissues import begin_removal
 from cisgraph.loader.graph.traits import remove_trait
-from cisgraph.names import How
-from cisgraph.network import Network
 from cisgraph.progress import log
 from cisgraph.queries import catalogue
 from cisgraph.queries.catalogue import Properties
 from cisgraph.queries.enrichment import annotation_nodes
-from cisgraph.queries.genes import gene_names, known_symbols, stored_nodes
-from cisgraph.queries.networks import export_network
 from cisgraph.schema.model import READY
 from cisgraph.workflows.store import Store
 
@@ -78,25 +74,9 @@ def chosen_tissues(graph: Graph, names: Names | None) -> dict[str, Properties]:
             log.info(f"Passing over {name!r}, which is still {stored[name]['state']}")
         else:
             raise GraphError(f"tissue {name!r} is still {stored[name]['state']}; try again later")
+    for note in catalogue.cut_notes(chosen.values()):
+        log.info(note)
     return chosen
-
-
-def export(graph: Graph, tissue: str, genes: Names | None, min_weight: float | None) -> Network:
-    (stored,) = chosen_tissues(graph, tissue).values()
-    symbols = None if genes is None else stored_symbols(graph, as_names(genes))
-    return export_network(graph, stored, symbols, min_weight)
-
-
-def stored_symbols(graph: Graph, genes: list[str]) -> list[str]:
-    symbols = set(graph.read(known_symbols, genes))
-    if others := [gene for gene in genes if gene not in symbols]:
-        names, nodes = graph.read(gene_names), graph.read(stored_nodes)
-        for gene in others:
-            match = names.match(gene, regulator_only=True)
-            if match.how is How.AMBIGUOUS:
-                raise InputError(f"{gene!r} could mean several genes; give the symbol or an id")
-            symbols.add(known_name("gene", match.symbol, nodes))
-    return sorted(symbols)
 
 
 def remove(

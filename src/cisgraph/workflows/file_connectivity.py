@@ -5,9 +5,10 @@ from typing import Unpack
 
 import pandas as pd
 
-from cisgraph.analysis.connectivity.options import Options, Settings
+from cisgraph.analysis.connectivity.options import MEMORY_GB, Options, Resources, Settings
 from cisgraph.analysis.connectivity.result import Connectivity
 from cisgraph.errors import InputError
+from cisgraph.home import cache_folder
 from cisgraph.loader.files.networks import Layout
 from cisgraph.loader.files.scores import ScoreColumns
 from cisgraph.loader.files.sources import PathLike, Paths, find_files
@@ -41,6 +42,7 @@ def connectivity(
     clusters: PathLike | None = None,
     by_type: bool = False,
     threads: int | None = None,
+    memory_gb: float = MEMORY_GB,
     **settings: Unpack[Settings],
 ) -> Connectivity:
     """Rank the networks for each file of scores. Both may be files, folders or archives.
@@ -48,7 +50,7 @@ def connectivity(
     The arguments are those of `KnowledgeBase.connectivity` and of the three loads. A two-stage
     search needs the table of `clusters`. For `by_type`, each path in `network` is a type.
     """
-    options = Options(**settings)
+    options, resources = Options(**settings), Resources(threads, memory_gb)
     layout, columns = (
         Layout(directed, target_first, weighted),
         ScoreColumns(gene_column, p_column, p_scale),
@@ -60,16 +62,21 @@ def connectivity(
         found.log()
         table = read_gene_table(genes, names, {})
         traits = read_all_scores(score_files, table.names, columns, {})
-    with open_networks(network, table.names, layout, match) as opened:
-        return search(
+    with (
+        open_networks(network, table.names, layout, match) as opened,
+        search(
             opened,
             {name: by_symbol(values) for name, values in traits.items()},
             without_excluded(table.coordinates, exclude, table.names, {}),
             options,
-            threads,
+            resources,
             _with_clusters(opened, clusters) if clusters else None,
             by_type,
-        )
+            cache_folder(),
+            {},
+        ) as result,
+    ):
+        return result
 
 
 def _with_clusters(opened: NetworkSet, path: PathLike) -> pd.DataFrame:

@@ -23,7 +23,8 @@ from cisgraph.schema.model import READY
 from cisgraph.tally import Tally
 from cisgraph.workflows.contents import check_stored_builds
 from cisgraph.workflows.reading import read_gene_table
-from cisgraph.workflows.store import Store, Writer
+from cisgraph.workflows.store import Store
+from cisgraph.workflows.writer import Writer
 
 
 def load_genes(store: Store, path: PathLike, build: str, names: Paths) -> pd.DataFrame:

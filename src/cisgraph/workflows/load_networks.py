@@ -6,8 +6,9 @@ import pandas as pd
 
 from cisgraph.errors import InputError
 from cisgraph.graph import Transaction
+from cisgraph.home import gigabytes, require_disk
 from cisgraph.loader.files.circuit_folder import NETWORKS, is_circuit_folder
-from cisgraph.loader.files.networks import Layout, read_network
+from cisgraph.loader.files.networks import Layout, ResolvedNetwork, read_network
 from cisgraph.loader.files.sources import Paths, Source, as_paths, check_name, find_files
 from cisgraph.loader.graph import tissues
 from cisgraph.loader.graph.runs import Run
@@ -18,7 +19,13 @@ from cisgraph.queries.genes import gene_names
 from cisgraph.schema.model import CIRCUIT_PART, CLUSTER, CUSTOM, LINKS_PART, NETWORK_PART
 from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map, readers
-from cisgraph.workflows.store import Store, Writer
+from cisgraph.workflows.importing import import_tissues, suits_importer
+from cisgraph.workflows.store import Store
+from cisgraph.workflows.writer import Writer
+
+# A relationship and its weight in the store, with their share of groups and indexes.
+BYTES_PER_EDGE = 80
+LOG_BYTES_PER_EDGE, MOST_LOG_BYTES, SPARE_BYTES = 300, 2e9, 20e6
 
 
 def load_networks(
@@ -28,10 +35,10 @@ def load_networks(
     tissue: str | None,
     match: str | None,
     network_type: str | None,
+    top_edges: int | None,
 ) -> pd.DataFrame:
-    run = Run(
-        "load network", {**asdict(layout), "tissue": tissue, "match": match, "type": network_type}
-    )
+    named = {"tissue": tissue, "match": match, "type": network_type, "top_edges": top_edges}
+    run = Run("load network", asdict(layout) | named)
     for path in as_paths(paths):
         if is_circuit_folder(path):
             raise InputError(
@@ -46,17 +53,21 @@ def load_networks(
 
         def check(source: Source) -> tuple[Staged, Tally]:
             tally = Tally()
-            staged = writer.staging.save(source.name, read_network(source, names, layout, tally))
+            network = read_network(source, names, layout, tally)
+            staged = stage_network(writer, source.name, network, top_edges)
             run.inputs[source.origin] = source.sha256
             return staged, tally
 
         # Every file is checked before the first is written, so one bad file changes nothing.
-        checked = []
-        sources = (entry.read() for entry in entries)
+        checked: list[Staged] = []
+        sources, stored = (entry.read() for entry in entries), writer.graph.read(tissue_nodes)
         with bar("Checking files", len(entries)) as advance:
             for staged, tally in ordered_map(check, sources, readers()):
                 tally.log(f"Read {staged.name}: {staged.values['edges']:,} edges")
                 checked.append(staged)
+                if len(checked) < len(entries):  # so that a hopeless load ends early
+                    new = [it for it in checked if it.name not in stored]
+                    _check_disk(writer, new, f"With {len(checked):,} files read, this load")
                 advance(1)
         outcomes = write_tissues(writer, checked, run, network_type)
     return pd.DataFrame(
@@ -65,21 +76,61 @@ def load_networks(
     )
 
 
+def stage_network(
+    writer: Writer, name: str, resolved: ResolvedNetwork, top_edges: int | None
+) -> Staged:
+    whole, cut = resolved.network, None
+    if top_edges is not None and top_edges < 1:
+        raise InputError("--top-edges must be at least 1")
+    if top_edges and top_edges < whole.edge_count:
+        kept = whole.strongest(top_edges)
+        if kept.edge_count == whole.edge_count:
+            raise InputError(f"the weights of {name!r} tie, so it has no {top_edges:,} strongest")
+        cut = (
+            f"the strongest {kept.edge_count:,} of {whole.edge_count:,} edges, "
+            f"from weight {abs(kept.matrix.data).min():.3g}"
+        )
+        labels = set(kept.labels)
+        resolved = ResolvedNetwork(
+            kept,
+            [gene for gene in resolved.genes if gene in labels],
+            {symbol: used for symbol, used in resolved.given.items() if symbol in labels},
+        )
+    return writer.staging.save(name, resolved).described(cut=cut)
+
+
+def _check_disk(writer: Writer, tissues: list[Staged], task: str) -> str:
+    count = sum(staged.relationships for staged in tissues)
+    size = BYTES_PER_EDGE * count + min(LOG_BYTES_PER_EDGE * count, MOST_LOG_BYTES) + SPARE_BYTES
+    if writer.server is None:
+        return f"{task} needs {gigabytes(size)} of disk at the server"
+    advice = ". Free some, choose another --home, or keep fewer edges with --top-edges"
+    return require_disk(writer.home.path, size, task, advice)
+
+
 def write_tissues(
     writer: Writer, checked: list[Staged], run: Run, network_type: str | None = None
 ) -> dict[str, str]:
-    """Write those that differ from what is stored, one after another. Returns each outcome."""
+    """Write those that differ from what is stored. Returns each outcome."""
     stored = writer.graph.read(tissue_nodes)
     changed = [staged for staged in checked if not writer.holds(stored.get(staged.name), staged)]
     outcomes = dict.fromkeys((staged.name for staged in checked), "unchanged")
-    with bar("Writing edges", sum(staged.values.get("edges", 0) for staged in changed)) as advance:
-        for staged in changed:
-            before = stored.get(staged.name, {})
-            marked = writer.graph.write(_begin, staged, before, run, network_type)
-            tissues.finish(writer.graph, writer.staging, marked, advance)
-            had = "checksum" if NETWORK_PART in staged.parts else LINKS_PART
-            outcomes[staged.name] = "replaced" if had in before else "loaded"
-            log.info(f"{outcomes[staged.name].capitalize()} {staged.name}")
+    for staged in changed:
+        had = "checksum" if NETWORK_PART in staged.parts else LINKS_PART
+        outcomes[staged.name] = "replaced" if had in stored.get(staged.name, {}) else "loaded"
+    if changed:
+        log.info(_check_disk(writer, changed, "This load"))
+
+    def begin(tx: Transaction, some: list[Staged] = changed) -> list[Properties]:
+        return [_begin(tx, it, stored.get(it.name, {}), run, network_type) for it in some]
+
+    count = sum(staged.relationships for staged in changed)
+    if not (suits_importer(writer, count) and import_tissues(writer, begin)):
+        with bar("Writing edges", sum(it.values.get("edges", 0) for it in changed)) as advance:
+            for staged in changed:
+                (marked,) = writer.graph.write(begin, [staged])
+                tissues.finish(writer.graph, writer.staging, marked, advance)
+                log.info(f"{outcomes[staged.name].capitalize()} {staged.name}")
     for name, outcome in outcomes.items():
         if outcome == "unchanged" and network_type not in (None, stored[name].get("type")):
             writer.graph.write(tissues.describe, name, {"type": network_type})

@@ -2,7 +2,9 @@
 
 from dataclasses import asdict
 
-from cisgraph.analysis.connectivity.options import Options
+import pandas as pd
+
+from cisgraph.analysis.connectivity.options import Options, Resources
 from cisgraph.analysis.connectivity.result import Connectivity
 from cisgraph.errors import InputError, known_name
 from cisgraph.home import Home
@@ -17,6 +19,7 @@ from cisgraph.workflows.saved import runs_with, save_tables, saved_table
 from cisgraph.workflows.store import Store
 
 TABLE, CURVES = "connectivity", "connectivity_curves"
+RESULTS_AT_ONCE = 20_000
 
 
 def stored_connectivity(
@@ -25,7 +28,7 @@ def stored_connectivity(
     tissue: Names | None,
     exclude: Paths,
     options: Options,
-    threads: int | None,
+    resources: Resources,
     two_stage: bool,
     by_type: bool,
 ) -> Connectivity:
@@ -57,23 +60,32 @@ def stored_connectivity(
     coordinates = graph.read(genes.coordinates)
     if lists:
         coordinates = without_excluded(coordinates, lists, graph.read(genes.gene_names), run.inputs)
-    result = search(
+    with search(
         stored_networks(graph, tissues),
         {name: by_symbol(graph.read(genes.scores, name)) for name in traits},
         coordinates,
         options,
-        threads,
+        resources,
         clusters,
         by_type,
-    )
-
-    save_tables(store.home, run.id, {CURVES: result.curves, TABLE: result.table})
-    with store.writing() as writer:
-        replaced = writer.graph.write(write_connectivity, result.table, run)
+        store.home.cache,
+        {name: node["checksum"] for name, node in tissues.items()},
+    ) as result:
+        table, replaced = result.table, set[str]()
+        if cuts := {name: node["cut"] for name, node in tissues.items() if "cut" in node}:
+            table = table.assign(cut=table["tissue"].map(cuts))
+        save_tables(store.home, run.id, {CURVES: result.curves, TABLE: table})
+        with store.writing() as writer:
+            # Each trait is replaced whole, and a biobank's would not fit one transaction.
+            numbers = pd.factorize(table["trait"])[0] // max(1, RESULTS_AT_ONCE // len(tissues))
+            for _, rows in table.groupby(numbers):
+                replaced.update(writer.graph.write(write_connectivity, rows, run))
     log.info(f"Stored as run {run.id}")
     if replaced:
-        log.info(f"It replaces the results of {', '.join(replaced)}, whose tables stay in the home")
-    return Connectivity(result.table, result.curves, run.id)
+        log.info(
+            f"It replaces {', '.join(sorted(replaced))}, whose tables stay in the home"
+        )
+    return Connectivity(table, result.curves, run.id)
 
 
 def saved_connectivity(home: Home, run: str) -> Connectivity:

@@ -68,7 +68,7 @@ def extended_jaccard(networks: Iterable[Network], threads: int) -> NDArray[np.fl
             columns = np.cumsum(used, dtype=np.int32) - 1
             rows = (edges["weight"].copy(), columns[targets], np.r_[0, np.cumsum(counts)])
             block = sparse.csr_array(rows, shape=(len(counts), int(columns[-1]) + 1)).toarray()
-            return block @ block.T
+            return np.asarray(block @ block.T, np.float32)
 
         dots = np.zeros((len(shelves), len(shelves)))
         sources = np.flatnonzero(sizes.any(axis=1)).tolist()

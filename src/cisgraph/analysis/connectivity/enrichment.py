@@ -16,8 +16,9 @@ from cisgraph.errors import InputError
 from cisgraph.threads import ordered_map
 
 FEWEST_GENES = 50
-FIRST_LOOK = 256
-ENOUGH_EXCEEDANCES = 50  # p is then known to about a seventh of itself
+WIDENING_DRAWS = 256
+MANY_TISSUES = 100
+GROWTH = 0.25
 LARGEST_BATCH = 1024
 BAND_DRAWS = 4096  # the draws whose curves give the null's median and band
 # Sparse networks give top sets with no path between any two genes. A floor, as a share of the
@@ -41,17 +42,34 @@ class Enrichment:
     curve: dict[str, Doubles]
 
 
-def draw_limit(tissues: int) -> int:
-    """Enough draws for the smallest p, alone among the tissues, to reach a q of 0.01."""
-    return max(10_000, 100 * tissues)
+Outcome = Enrichment | Untestable
 
 
-def looks(limit: int) -> Iterator[range]:
-    """The draws between one look at p and the next; each look doubles their number."""
-    start, stop = 0, FIRST_LOOK
-    while start < limit:
-        yield range(start, min(stop, limit))
-        start, stop = stop, 2 * stop
+@dataclass(frozen=True)
+class Effort:
+    """Draws go on from `fewest` until `exceedances` of them reach the observed value, or to `most`.
+
+    p is then known to about 1 / sqrt(exceedances) of itself.
+    """
+
+    fewest: int
+    exceedances: int
+    most: int
+
+
+def effort_for(tissues: int) -> Effort:
+    """`most` lets one tissue alone reach a q of 0.01 or, among many, of 0.025."""
+    if tissues <= MANY_TISSUES:
+        return Effort(256, 50, 10_000)
+    return Effort(64, 16, max(10_000, 40 * tissues))
+
+
+def looks(fewest: int, most: int, growth: float) -> Iterator[range]:
+    """The draws between one look at p and the next. Their number doubles, then grows by a share."""
+    start, stop = 0, fewest
+    while start < most:
+        yield range(start, min(stop, most))
+        start, stop = stop, stop + min(stop, max(WIDENING_DRAWS, int(growth * stop)))
 
 
 class Ranking:
@@ -117,19 +135,22 @@ class Ranking:
             threads,
         )
 
-    def widening(self, areas: Doubles, median: Doubles, threads: int) -> Doubles:
-        """How much wider the first draws' areas spread before they are dealt, if at all.
-
-        Dealing fixes the null's centre, but it breaks up streaks and so narrows the null.
-        """
+    def undealt_areas(self, draws: range, median: Doubles, threads: int) -> Doubles | None:
+        """The areas of these draws before they are dealt, if the null deals."""
         if not isinstance(self._null, MatchedNull):
-            return np.ones(2)
-        moved = self._in_batches(partial(self._null.draw, dealt=False), range(len(areas)), threads)
-        whole, spread = (
-            self.grid.areas(np.concatenate([*moved]), median).std(axis=0),
-            areas.std(axis=0),
-        )
-        return np.asarray(np.divide(whole, spread, out=np.ones(2), where=spread > 1e-6).clip(1))
+            return None
+        moved = self._in_batches(partial(self._null.draw, dealt=False), draws, threads)
+        return self.grid.areas(np.concatenate([*moved]), median)
+
+
+def _widening(areas: Doubles, undealt: list[Doubles]) -> Doubles:
+    """How much wider the areas spread before they are dealt, if at all.
+
+    Dealing fixes the null's centre, but it breaks up streaks and so narrows the null.
+    """
+    spread = areas.std(axis=0)
+    whole = np.concatenate(undealt).std(axis=0) if undealt else spread
+    return np.asarray(np.divide(whole, spread, out=np.ones(2), where=spread > 1e-6).clip(1))
 
 
 def _quantiles(curves: Doubles, shares: list[float]) -> Doubles:
@@ -142,18 +163,20 @@ def _quantiles(curves: Doubles, shares: list[float]) -> Doubles:
 
 
 def measure_enrichment(
-    wiring: Wiring, scores: Doubles, options: Options, limit: int, threads: int = 1
+    wiring: Wiring, scores: Doubles, options: Options, effort: Effort, threads: int = 1
 ) -> Enrichment:
     """Test scores (higher is stronger; one for each of the wiring's genes, or NaN).
 
     Unless the options fix their number, draws stop once enough of them reach the observed
-    statistic (Besag and Clifford 1991), or at `limit`.
+    statistic (Besag and Clifford 1991), or at the most that `effort` allows.
     """
     ranking = Ranking(wiring, scores, options)
     band_curves: list[Doubles] = []
     null_areas: list[Doubles] = []
-    exceedances = np.zeros(2)
-    for draws in looks(options.permutations or limit):
+    undealt: list[Doubles] = []
+    fixed = options.permutations
+    plan = (WIDENING_DRAWS, fixed, 1) if fixed else (effort.fewest, effort.most, GROWTH)
+    for draws in looks(*plan):
         batches = ranking.null_curves(draws, threads)
         if draws.stop <= BAND_DRAWS:
             band_curves.append(np.concatenate(list(batches)))
@@ -162,16 +185,17 @@ def measure_enrichment(
             # The median shifts every area alike, so a rough one serves for z and p.
             (rough_median,) = _quantiles(band_curves[0], [0.5])
             (observed,) = ranking.grid.areas(ranking.observed[None], rough_median)
-        areas = np.concatenate([ranking.grid.areas(batch, rough_median) for batch in batches])
-        if draws.start == 0:
-            centre, widening = areas.mean(axis=0), ranking.widening(areas, rough_median, threads)
-        areas += (areas - centre) * (widening - 1)
-        null_areas.append(areas)
-        exceedances += (areas >= observed - 1e-6).sum(axis=0)  # rounding must not split a tie
-        if options.permutations is None and exceedances.min() >= ENOUGH_EXCEEDANCES:
+        null_areas += [ranking.grid.areas(batch, rough_median) for batch in batches]
+        null = np.concatenate(null_areas)
+        if draws.stop <= WIDENING_DRAWS:
+            if (moved := ranking.undealt_areas(draws, rough_median, threads)) is not None:
+                undealt.append(moved)
+            centre, widening = null.mean(axis=0), _widening(null, undealt)
+        null += (null - centre) * (widening - 1)
+        exceedances = (null >= observed - 1e-6).sum(axis=0)  # rounding must not split a tie
+        if not fixed and exceedances.min() >= effort.exceedances:
             break
 
-    null = np.concatenate(null_areas)
     spread = null.std(axis=0, ddof=1)
     low, median, high = _quantiles(np.concatenate(band_curves), [0.025, 0.5, 0.975])
     by_point = {

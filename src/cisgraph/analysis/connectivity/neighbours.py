@@ -24,13 +24,12 @@ class Neighbours:
         self._first, self._second = runs(index + 1, self._run_ends)
         self._values = kernel.entries(self._first.astype(np.uint16), self._second.astype(np.uint16))
 
+    def apart(self, first: Indices, second: Indices) -> NDArray[np.bool_]:
+        return np.maximum(first, second) >= self._run_ends[np.minimum(first, second)]
+
     def sums_to(self, chosen: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:
-        """Each chosen gene's sum of K to its chosen neighbours, and their number."""
-        kept = chosen[self._first] & chosen[self._second]
-        ends = np.r_[self._first[kept], self._second[kept]]
-        sums = np.bincount(ends, np.tile(self._values[kept], 2), len(chosen))
-        counts = np.bincount(ends, minlength=len(chosen))
-        return sums.astype(np.float64), counts.astype(np.float64)
+        """Each gene's sum of K to its chosen neighbours, and their number."""
+        return _sums_to(self._first, self._second, self._values, chosen)
 
     def pair_sums(self, orders: Orders, points: Indices) -> tuple[Doubles, Doubles]:
         """For each order and point, the sum of K over neighbouring pairs, and their number."""
@@ -39,6 +38,18 @@ class Neighbours:
             self._run_ends, self._offsets, self._values, orders, joins_at.astype(np.uint16)
         )
         return np.cumsum(sums, axis=1), np.cumsum(counts, axis=1)
+
+
+@compiled
+def _sums_to(
+    first: Indices, second: Indices, values: Singles, chosen: NDArray[np.bool_]
+) -> tuple[Doubles, Doubles]:
+    sums, counts = np.zeros(len(chosen)), np.zeros(len(chosen))
+    for pair in range(len(values)):
+        for gene, other in ((first[pair], second[pair]), (second[pair], first[pair])):
+            sums[gene] += values[pair] * chosen[other]
+            counts[gene] += chosen[other]
+    return sums, counts
 
 
 @compiled

@@ -5,10 +5,12 @@ from typing import Literal, TypedDict
 
 from cisgraph.analysis.checks import check_choice, check_seed
 from cisgraph.errors import InputError
+from cisgraph.threads import available_cores
 
 NullName = Literal["matched", "published"]
 NULLS = ("matched", "published")
 MOST_PERMUTATIONS = 10_000_000
+MEMORY_GB, BASE_GB, NETWORK_GB, HELD_GB = 4.0, 0.8, 0.4, 0.06
 
 
 class Settings(TypedDict, total=False):
@@ -44,3 +46,25 @@ class Options:
         if not 0 <= self.neighbour_distance <= 10**9:
             raise InputError("the neighbour distance must lie between 0 and 1,000,000,000 bases")
         check_seed(self.seed)
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What a run may use. It has no bearing on the result."""
+
+    threads: int | None = None
+    memory_gb: float = MEMORY_GB
+
+    def __post_init__(self) -> None:
+        if self.threads is not None and self.threads < 1:
+            raise InputError("threads must be at least 1")
+        if not 1 <= self.memory_gb <= 10**6:
+            raise InputError("the memory must be at least 1 GB")
+
+    @property
+    def cores(self) -> int:
+        return self.threads or available_cores()
+
+    def most_networks(self, only_held: bool) -> int:
+        """Of the published size, in work here or held while a worker has them."""
+        return max(1, int((self.memory_gb - BASE_GB) / (HELD_GB if only_held else NETWORK_GB)))

@@ -1,12 +1,14 @@
 """What a connectivity run returns."""
 
 from dataclasses import dataclass
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from cisgraph.errors import InputError
 
-STATISTICS = ["auc", "z", "p", "q", "auc_top", "z_top", "p_top", "q_top"]
+if TYPE_CHECKING:
+    import pandas as pd
+
+STATISTICS = ["auc", "z", "p", "q", "auc_top", "z_top", "p_top", "q_top", "q_all"]
 COLUMNS = ["trait", "tissue", "genes", *STATISTICS, "draws"]
 
 

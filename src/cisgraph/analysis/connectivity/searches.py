@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 
 import pandas as pd
 
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import Options, Resources
 from cisgraph.analysis.connectivity.result import Connectivity
-from cisgraph.analysis.connectivity.tissues import rank_tissues
+from cisgraph.analysis.connectivity.tissues import Journal, rank_tissues
 from cisgraph.analysis.fdr import benjamini_hochberg
 from cisgraph.network import Network
 from cisgraph.progress import log
@@ -22,7 +22,8 @@ def two_stage(
     scores: Scores,
     genes: pd.DataFrame,
     options: Options,
-    threads: int | None,
+    resources: Resources | None = None,
+    journal: Journal | None = None,
 ) -> Connectivity:
     """Test each `cluster`, and then each `tissue` of those with q below 0.1.
 
@@ -30,7 +31,7 @@ def two_stage(
     members as tests, the untested ones with p = 1.
     """
     wholes = {name: networks[name] for name in sorted(set(clusters["cluster"]))}
-    stages = [rank_tissues(wholes, scores, genes, options, threads)]
+    stages = [rank_tissues(wholes, scores, genes, options, resources, journal)]
     passed = stages[0].table.query(f"q < {FIRST_STAGE_Q}")[["trait", "tissue"]]
     pairs = passed.rename(columns={"tissue": "cluster"}).merge(clusters, on="cluster")
     log.info(f"Pairs of a trait and a cluster with q below {FIRST_STAGE_Q}: {len(passed):,}")
@@ -39,7 +40,14 @@ def two_stage(
         members = {name: networks[name] for name in traits_of}
         stages.append(
             rank_tissues(
-                members, scores, genes, options, threads, traits_of=traits_of, tests=len(clusters)
+                members,
+                scores,
+                genes,
+                options,
+                resources,
+                journal,
+                traits_of=traits_of,
+                tests=len(clusters),
             )
         )
     table = pd.concat(it.table.assign(stage=number) for number, it in enumerate(stages, 1))

@@ -1,32 +1,79 @@
-"""Many traits in many tissues, on all cores."""
+"""Many traits in many tissues, on all cores or on a cluster."""
 
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
-from threading import Event, Lock
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cache
+from itertools import batched
+from threading import Event, Lock, Semaphore
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from cisgraph import workers
 from cisgraph.analysis.connectivity.enrichment import (
-    Enrichment,
+    Effort,
+    Outcome,
     Untestable,
-    draw_limit,
+    effort_for,
     measure_enrichment,
 )
-from cisgraph.analysis.connectivity.options import Options
-from cisgraph.analysis.connectivity.result import COLUMNS, Connectivity
+from cisgraph.analysis.connectivity.kernels import Doubles
+from cisgraph.analysis.connectivity.options import Options, Resources
+from cisgraph.analysis.connectivity.result import Connectivity
+from cisgraph.analysis.connectivity.tabulation import Tabulation
 from cisgraph.analysis.connectivity.wiring import Selection, Wiring, rankable_genes
-from cisgraph.analysis.fdr import benjamini_hochberg
 from cisgraph.errors import InputError
 from cisgraph.network import Network
 from cisgraph.progress import bar
 from cisgraph.tally import Tally
-from cisgraph.threads import available_cores, ordered_map
+from cisgraph.threads import ordered_map, readers
 
-MOST_NETWORKS_AT_ONCE = 8
-LARGE_DENSE_GENES = 4_000
-Outcomes = dict[tuple[str, str], Enrichment | Untestable]
+LARGE_DENSE_GENES, LARGE_EDGES = 4_000, 4_000_000
+TRAITS_IN_A_UNIT = 100
+
+
+class Journal(Protocol):
+    """Keeps finished pairs, so that a run that is killed can go on."""
+
+    def finished(self, tissue: str, network: Callable[[], Network]) -> dict[str, Outcome]:
+        """By trait. It is called before `add`."""
+
+    def add(self, tissue: str, trait: str, outcome: Outcome) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """Some traits in one network. Their scores follow the genes that may be ranked."""
+
+    selection: Selection
+    scores: dict[str, Doubles]
+    options: Options
+    effort: Effort
+
+
+def measure_unit(
+    unit: Unit, threads: int = 1, finished: Callable[[str, Outcome], None] | None = None
+) -> dict[str, Outcome]:
+    wiring = Wiring(unit.selection, unit.options.neighbour_distance, threads)
+    at_once = min(threads, len(unit.scores))
+
+    def measure(trait: str) -> Outcome:
+        values = np.asarray(unit.scores[trait][wiring.genes.index], np.float64)
+        outcome: Outcome
+        try:
+            outcome = measure_enrichment(
+                wiring, values, unit.options, unit.effort, threads // at_once
+            )
+        except Untestable as reason:
+            outcome = reason.with_traceback(None)
+        if finished:
+            finished(trait, outcome)
+        return outcome
+
+    return dict(zip(unit.scores, ordered_map(measure, unit.scores, at_once), strict=True))
 
 
 def rank_tissues(
@@ -34,7 +81,8 @@ def rank_tissues(
     scores: Mapping[str, pd.Series[float]],
     genes: pd.DataFrame,
     options: Options,
-    threads: int | None = None,
+    resources: Resources | None = None,
+    journal: Journal | None = None,
     *,
     traits_of: Mapping[str, list[str]] | None = None,
     tests: int | None = None,
@@ -42,100 +90,77 @@ def rank_tissues(
     """Test each trait's scores (-log10 p, by symbol) in each network.
 
     `genes` has the symbol, chromosome, start and end of the genes that may be ranked. Networks
-    are fetched one by one as they are needed. A pair's result depends on neither the number of
-    threads nor the other traits. `traits_of` limits the traits of each network, and `tests` is the
+    are fetched one by one as they are needed. A pair's result depends on neither the resources
+    nor the other traits. `traits_of` limits the traits of each network, and `tests` is the
     number that q allows for, if more networks were open to a trait than are tested.
     """
-    if threads is not None and threads < 1:
-        raise InputError("threads must be at least 1")
-    threads = threads or available_cores()
-    at_once = min(threads, len(networks), MOST_NETWORKS_AT_ONCE)
+    resources = resources or Resources()
+    threads, remote = resources.cores, workers.on_cluster()
+    at_once = min(workers.units_at_once(threads), len(networks), resources.most_networks(remote))
     rankable = rankable_genes(genes, options).reset_index(drop=True)
     aligned = {
-        trait: values.reindex(rankable["symbol"]).to_numpy(np.float64)
+        trait: np.asarray(values.reindex(rankable["symbol"]), np.float64)
         for trait, values in scores.items()
     }
-    limit = draw_limit(tests or len(networks))
+    effort = effort_for(tests or len(networks))
     traits_of = traits_of or {name: list(scores) for name in networks}
-    large_kernel, abandoned = Lock(), Event()
-    tfs_ranked: list[str] = []
+    large, abandoned = Lock(), Event()
+    fetching: AbstractContextManager[object] = Semaphore(readers()) if remote else nullcontext()
+    tfs_ranked, resumed = list[str](), list[int]()
 
-    def test_tissue(tissue: str) -> Outcomes:
-        network, traits = networks[tissue](), traits_of[tissue]
+    def test_tissue(tissue: str) -> dict[str, Outcome]:
+        @cache
+        def fetch() -> Network:
+            with fetching:
+                return networks[tissue]()
+
+        def finished(trait: str, outcome: Outcome) -> None:
+            if journal:
+                journal.add(tissue, trait, outcome)
+            advance(1)
+            if abandoned.is_set():
+                raise Untestable("the run was abandoned")
+
+        outcomes = journal.finished(tissue, fetch) if journal else {}
+        resumed.append(len(outcomes))
+        advance(len(outcomes))
+        if not (traits := [it for it in traits_of[tissue] if it not in outcomes]):
+            return outcomes
         try:
-            selection = Selection(network, rankable, options)
+            selection = Selection(fetch(), rankable, options)
         except InputError as error:
             raise InputError(f"{tissue}: {error}") from None
         if selection.mostly_regulators and not options.keep_tfs:
             tfs_ranked.append(tissue)
-        # A dense kernel can take gigabytes, so they take turns and each gets all the threads.
-        alone = not selection.factored and len(selection.nodes) > LARGE_DENSE_GENES
-        share = threads if alone else threads // at_once
-        with large_kernel if alone else nullcontext():
-            wiring = Wiring(selection, options.neighbour_distance, share)
-            traits_at_once = min(share, len(traits))
 
-            def test_trait(trait: str) -> Enrichment | Untestable:
-                if abandoned.is_set():
-                    return Untestable("the run was abandoned")
-                values = np.asarray(aligned[trait][wiring.genes.index], np.float64)
-                try:
-                    return measure_enrichment(
-                        wiring, values, options, limit, share // traits_at_once
-                    )
-                except Untestable as reason:
-                    return reason.with_traceback(None)
-                finally:
-                    advance(1)
+        def unit_of(some: tuple[str, ...] | list[str]) -> Unit:
+            return Unit(selection, {it: aligned[it] for it in some}, options, effort)
 
-            tested = ordered_map(test_trait, traits, traits_at_once)
-            return {(trait, tissue): found for trait, found in zip(traits, tested, strict=True)}
+        if remote:
+            units = map(unit_of, batched(traits, TRAITS_IN_A_UNIT, strict=False))
+            share = max(1, workers.units_at_once(threads) // at_once)
+            for found in ordered_map(lambda it: workers.delegate(measure_unit, it), units, share):
+                outcomes |= found
+                for trait, outcome in found.items():
+                    finished(trait, outcome)
+            return outcomes
+        # A large kernel can take gigabytes, so they take turns and each gets all the threads.
+        dense = not selection.factored and len(selection.nodes) > LARGE_DENSE_GENES
+        alone = dense or selection.network.matrix.nnz > LARGE_EDGES
+        with large if alone else nullcontext():
+            share = threads if alone else threads // at_once
+            return outcomes | measure_unit(unit_of(traits), share, finished)
 
-    outcomes: Outcomes = {}
+    tabulation = Tabulation(list(scores))
     with threadpool_limits(1), bar("Testing", sum(map(len, traits_of.values()))) as advance:
-        for found in ordered_map(test_tissue, networks, at_once, on_exit=abandoned.set):
-            outcomes |= found
-
+        tested = ordered_map(test_tissue, networks, at_once, on_exit=abandoned.set)
+        for tissue, outcomes in zip(networks, tested, strict=True):
+            tabulation.add(tissue, outcomes)
     tally = Tally()
+    tally.count("pairs that an interrupted run had finished", sum(resumed))
     tally.count("genes left out for lying in the MHC or on X or Y", len(genes) - len(rankable))
     tally.names("networks that are mostly TFs, where TFs are ranked too", tfs_ranked)
-    result = _tabulate(outcomes, list(scores), tests, tally)
+    result = tabulation.result(tests, tally)
     heading = f"Tested {len(scores):,} trait(s) in {len(networks):,} tissue(s), {options.null} null"
     tally.log(heading)
     return result
-
-
-def _tabulate(
-    outcomes: Outcomes, traits: list[str], tests: int | None, tally: Tally
-) -> Connectivity:
-    rows: list[dict[str, object]] = []
-    tested: dict[tuple[str, str], Enrichment] = {}
-    for (trait, tissue), outcome in outcomes.items():
-        row: dict[str, object] = {"trait": trait, "tissue": tissue, "draws": 0}
-        if isinstance(outcome, Untestable):
-            tally.note(f"{trait} in {tissue} was not tested: {outcome}")
-        else:
-            tested[trait, tissue] = outcome
-            row |= {"genes": outcome.genes, "draws": outcome.draws}
-            for name, (whole, top) in {"auc": outcome.auc, "z": outcome.z, "p": outcome.p}.items():
-                row |= {name: whole, f"{name}_top": top}
-        rows.append(row)
-    if not tested:
-        (trait, tissue), reason = next(iter(outcomes.items()))
-        raise InputError(f"nothing could be tested. For {trait} in {tissue}, {reason}")
-
-    table = pd.DataFrame(rows).reindex(columns=COLUMNS).astype({"genes": "Int64"})
-    for p, q in [("p", "q"), ("p_top", "q_top")]:
-        table[q] = table.groupby("trait")[p].transform(benjamini_hochberg, tests)
-    # By z, because the best tissues often share the smallest p that the draws can show.
-    table["place"] = pd.Index(traits).get_indexer(pd.Index(table["trait"]))
-    table = table.sort_values(["place", "z", "tissue"], ascending=[True, False, True])
-
-    lengths = [len(outcome.curve["k"]) for outcome in tested.values()]
-    names = pd.DataFrame(list(tested), columns=["trait", "tissue"])
-    curves = names.take(np.repeat(names.index, lengths)).reset_index(drop=True)
-    for column in next(iter(tested.values())).curve:
-        curves[column] = np.concatenate([outcome.curve[column] for outcome in tested.values()])
-    return Connectivity(
-        table[COLUMNS].reset_index(drop=True), curves.astype({"k": int, "genes": int})
-    )

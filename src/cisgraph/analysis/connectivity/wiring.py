@@ -76,13 +76,23 @@ class Wiring:
         )
         self._neighbours = Neighbours(self.genes, neighbour_distance, self._kernel)
 
+    def sums_to(self, chosen: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:
+        """Each gene's sum of K to the chosen genes that lie apart from it, and their number."""
+        near_sums, near_counts = self._neighbours.sums_to(chosen)
+        return self._kernel.sums_to(chosen) - near_sums, chosen.sum() - chosen - near_counts
+
     def centrality(self, ranked: NDArray[np.bool_]) -> Doubles:
         """Each ranked gene's mean K to the other ranked genes."""
-        near_sums, near_counts = self._neighbours.sums_to(ranked)
-        sums = self._kernel.sums_to(ranked) - near_sums
-        counts = ranked.sum() - 1 - near_counts
+        sums, counts = self.sums_to(ranked)
         means: Doubles = np.divide(sums, counts, out=np.zeros_like(sums), where=counts > 0)
         return means[ranked]
+
+    def among(self, rows: Indices, columns: Indices) -> Doubles:
+        """That block of K, with 0 for a gene and itself or its neighbour."""
+        first, second = (it.ravel() for it in np.meshgrid(rows, columns, indexing="ij"))
+        values = self._kernel.entries(first.astype(np.uint16), second.astype(np.uint16))
+        apart = self._neighbours.apart(first, second)
+        return np.where(apart, values, 0.0).reshape(len(rows), len(columns))
 
     def curves(self, orders: Orders, points: Indices) -> Doubles:
         """Mean K among the top genes at each point; NaN where all of them are neighbours."""

@@ -21,7 +21,15 @@ LOCI = [
 
 
 @dataclass(frozen=True, eq=False)
-class Enrichment:
+class Tables:
+    """A result that consists of tables and the id of its `run`."""
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "run"}
+
+
+@dataclass(frozen=True, eq=False)
+class Enrichment(Tables):
     """Each table begins with `trait`. A trait with no signal has a row in `summary` alone.
 
     `table`, `groups` and `sparse` hold the weights of the three models, and `path` each group's
@@ -35,9 +43,6 @@ class Enrichment:
     pairs: pd.DataFrame
     summary: pd.DataFrame
     run: str | None = None
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "run"}
 
     def weights(self, model: str) -> pd.DataFrame:
         check_choice("model", model, MODELS)

@@ -19,7 +19,7 @@ from cisgraph.analysis.finemap.options import FinemapOptions
 from cisgraph.analysis.finemap.posterior import CHAINS, Posterior, pooled, started_chains
 from cisgraph.analysis.finemap.shotgun import Chain
 from cisgraph.progress import bar
-from cisgraph.threads import ordered_map
+from cisgraph.workers import spread
 
 LEAPS, WARM_UP_SHARE, ACCEPTANCE = 4, 0.2, 0.8
 FEWEST_SWEEPS, MOST_SWEEPS = 2, 40
@@ -197,12 +197,13 @@ def sample(
     sweeps = (np.array(effort) // (CHAINS * options.iterations) * 2).clip(
         FEWEST_SWEEPS, MOST_SWEEPS
     )
-    totals = [np.zeros((CHAINS, len(model.order))) for model in models]
     barred, no_grid = [np.where(it.usable, 0, -np.inf) for it in models], np.empty(0)
 
-    def run(task: tuple[int, np.random.Generator]) -> tuple[Floats, list[list[Sets]]]:
-        number, rng = task
-        chains = [own[number] for own in started]
+    def run(
+        task: tuple[Sequence[Chain], np.random.Generator],
+    ) -> tuple[Floats, list[list[Sets]], list[Floats]]:
+        chains, rng = task
+        totals = [np.zeros(len(chain.order)) for chain in chains]
         scale, position = weights.scale(weights.centre), variances.start(chains)
         parameters = weights.centre + scale @ rng.standard_normal(len(scale))
         step, steps, draws = len(scale) ** -0.25, np.full(position.shape, 0.4), []
@@ -210,7 +211,7 @@ def sample(
         for iteration in range(-warm_up, options.iterations):
             odds = weights.odds(parameters)[0]
             for locus, chain in enumerate(chains):
-                own = totals[locus][number] if iteration >= 0 else np.zeros(len(chain.order))
+                own = totals[locus] if iteration >= 0 else np.zeros(len(chain.order))
                 log_odds = odds[weights.patterns[locus]] + barred[locus]
                 drawn = chain.run(int(sweeps[locus]), log_odds, no_grid, no_grid, own)
                 kept[locus] += [drawn] * (iteration >= 0)
@@ -230,13 +231,14 @@ def sample(
             else:
                 draws.append(np.r_[parameters, variances.s(position)[:, 0]])
             advance(1)
-        return np.array(draws), kept
+        return np.array(draws), kept, totals
 
     with bar("Sampling", CHAINS * (warm_up + options.iterations)) as advance:
-        draws, kept = zip(*ordered_map(run, enumerate(rng.spawn(CHAINS)), threads), strict=True)
+        tasks = zip(zip(*started, strict=True), rng.spawn(CHAINS), strict=True)
+        draws, kept, totals = zip(*spread(run, tasks, threads), strict=True)
     posteriors = [
-        pooled(own, [it for chain in kept for it in chain[locus]])
-        for locus, own in enumerate(totals)
+        pooled(np.array(own), [it for chain in kept for it in chain[locus]])
+        for locus, own in enumerate(zip(*totals, strict=True))
     ]
     names = [
         *(("weight", name) for name in models[0].annotations),

@@ -19,7 +19,7 @@ from cisgraph.analysis.lapack import one_blas_thread
 from cisgraph.analysis.normal import neg_log10_p_of
 from cisgraph.progress import bar
 from cisgraph.tally import Tally
-from cisgraph.threads import ordered_map
+from cisgraph.workers import spread
 
 SETS = ["trait", "locus", "credible_set", "size", "lead", "pip", "coverage", "purity"]
 _NO_PARAMETERS = pd.DataFrame(columns=["trait", *hmc.DRAWS])
@@ -60,12 +60,14 @@ def map_loci(
     def fixed(weights: Floats) -> list[Posterior]:
         def one(model: Model) -> Posterior:
             log_odds = model.log_odds(model.annotations.to_numpy(np.float64) @ weights)
-            found = posterior(model, log_odds, options)
-            advance(1)
-            return found
+            return posterior(model, log_odds, options)
 
+        posteriors = []
         with bar("Fine-mapping", len(models)) as advance:
-            return list(ordered_map(one, models, min(threads, len(models))))
+            for found in spread(one, models, min(threads, len(models))):
+                posteriors.append(found)
+                advance(1)
+        return posteriors
 
     can_sample = len(prior.mean) > 0 and options.method in ("auto", "shotgun")
     parameters, weights = _NO_PARAMETERS.copy(), prior.mean

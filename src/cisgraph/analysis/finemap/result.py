@@ -1,12 +1,14 @@
 """What fine-mapping returns."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import pandas as pd
 
+from cisgraph.analysis.enrichment.result import Tables
+
 
 @dataclass(frozen=True, eq=False)
-class Finemapping:
+class Finemapping(Tables):
     """`table` has a row for each variant, `sets` for each credible set and `loci` for each locus.
 
     `parameters` has HMC's intervals. `shared` pairs the signals of different traits, and `joint`
@@ -21,6 +23,3 @@ class Finemapping:
     joint: pd.DataFrame
     genes: pd.DataFrame
     run: str | None = None
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "run"}

@@ -1,7 +1,8 @@
 """p-values of genes, and of any other sets of windows."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from cisgraph.errors import InputError
 from cisgraph.network import Indices
 from cisgraph.progress import bar
 from cisgraph.tally import Tally
-from cisgraph.threads import ordered_map
+from cisgraph.workers import spread
 
 # A unit's SNPs, -log10 p and relative standard error.
 Score = tuple[int, float, float]
@@ -38,7 +39,6 @@ class Scorer:
         self.options, self._panel, self._rows = options, panel, found.panel_rows
         self._strength = gwas.column("neg_log10_p")[found.rows]
         self._sites = sites(panel.variants)[found.panel_rows]
-        self._draws = maxima.Draws(options.draws, options.seed)
 
     def spans(self, genes: pd.DataFrame) -> NDArray[np.intp]:
         """For each gene, the first matched variant in its window and the one after the last."""
@@ -50,31 +50,51 @@ class Scorer:
         """Each unit is some rows of `spans`, and is scored on the union of their variants."""
         scores: list[Score] = []
         with one_blas_thread(), bar(label, len(units)) as advance:
-            for batch in ordered_map(self._score_batch, _batches(units), threads):
+            for batch in spread(_score_batch, map(self._work_on, _batches(units)), threads):
                 scores += batch
                 advance(len(batch))
         return pd.DataFrame(scores, columns=["n_snps", "neg_log10_p", "relative_se"])
 
-    def _score_batch(self, units: Sequence[NDArray[np.intp]]) -> list[Score]:
-        members = [_union(unit) for unit in units]
+    def _work_on(self, units: Sequence[NDArray[np.intp]]) -> _Work:
         variants = _union(np.concatenate(units))
         packed = self._panel.genotypes(self._rows[variants])
-        common = minor_frequencies(packed) > self.options.maf
-        if not common.any():
-            return [(0, np.nan, np.nan)] * len(units)
-        batch = _Batch(self._strength[variants[common]], packed[common], self._panel.samples)
-        number = np.cumsum(common) - 1
-        scores = []
-        for own in members:
-            places = np.searchsorted(variants, own)
-            snps = number[places[common[places]]]
-            if len(snps) < 2:
-                scores.append((1, batch.strength[snps[0]], 0.0) if len(snps) else (0, np.nan, 0))
-            elif self.options.statistic == "sum":
-                scores.append(batch.sum_score(snps))
-            else:
-                scores.append(batch.max_score(snps, self._draws))
-        return scores
+        return _Work(
+            units, variants, self._strength[variants], packed, self._panel.samples, self.options
+        )
+
+
+class _Work(NamedTuple):
+    """All that scoring some units takes. `strength` and `packed` follow `variants`."""
+
+    units: Sequence[NDArray[np.intp]]
+    variants: Indices
+    strength: NDArray[np.float64]
+    packed: Packed
+    samples: int
+    options: ScoreOptions
+
+
+def _score_batch(work: _Work) -> list[Score]:
+    options = work.options
+    common = minor_frequencies(work.packed) > options.maf
+    if not common.any():
+        return [(0, np.nan, np.nan)] * len(work.units)
+    batch = _Batch(work.strength[common], work.packed[common], work.samples)
+    number = np.cumsum(common) - 1
+    scores = []
+    for unit in work.units:
+        places = np.searchsorted(work.variants, _union(unit))
+        snps = number[places[common[places]]]
+        if len(snps) < 2:
+            scores.append((1, batch.strength[snps[0]], 0.0) if len(snps) else (0, np.nan, 0))
+        elif options.statistic == "sum":
+            scores.append(batch.sum_score(snps))
+        else:
+            scores.append(batch.max_score(snps, _draws(options.draws, options.seed)))
+    return scores
+
+
+_draws = lru_cache(1)(maxima.Draws)
 
 
 class _Batch:

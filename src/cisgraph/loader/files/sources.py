@@ -16,7 +16,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property, partial
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -30,6 +29,7 @@ Paths = PathLike | Iterable[PathLike]
 
 LARGEST_FILE = 2 * 2**30
 MOST_FILES = 20_000
+LARGEST_ARCHIVE = 200 * 2**30
 _SUFFIXES = re.compile(
     r"(?<=.)(\.(gz|bgz|bz2|xz|txt|tsv|csv|tab|out|edges|genes|regulate|scores"
     r"|(sum\.|max\.)?genescores|vcf|parquet|json|sumstats|zst))+$",
@@ -179,6 +179,19 @@ def _members(path: Path, archives: ExitStack) -> Iterator[tuple[str, Entry]] | N
     return None
 
 
+def _listed(path: Path, members: Iterable[tuple[str, Entry]]) -> list[tuple[str, Entry]]:
+    """Limits are checked on the way, since listing a compressed tar unpacks what it passes."""
+    listed, size = [], 0
+    for member in members:
+        listed.append(member)
+        size += 0 if path.is_dir() else member[1].size
+        if len(listed) > MOST_FILES:
+            raise InputError(f"{path} holds more than the limit of {MOST_FILES:,} files")
+        if size > LARGEST_ARCHIVE:
+            raise InputError(f"{path} unpacks to more than the limit of {LARGEST_ARCHIVE >> 30} GB")
+    return listed
+
+
 @contextmanager
 def find_files(
     paths: Paths,
@@ -198,12 +211,10 @@ def find_files(
         for path in as_paths(paths):
             with reading(str(path)):
                 members = _members(path, archives)
-                listed = [] if members is None else list(islice(members, MOST_FILES + 1))
+                listed = [] if members is None else _listed(path, members)
             if members is None:
                 entries.append(_file_entry(path))
                 continue
-            if len(listed) > MOST_FILES:
-                raise InputError(f"{path} holds more than the limit of {MOST_FILES:,} files")
             wanted = [item for item in listed if not match or fnmatch(item[0], f"*{match}*")]
             data = [entry for inner, entry in wanted if not _NOT_DATA.search(inner)]
             if not data:

@@ -16,7 +16,7 @@ from neo4j import SummaryCounters
 
 from cisgraph.circuit import PLACE, Circuit
 from cisgraph.graph import Graph, Transaction, change, column, row
-from cisgraph.loader.graph.edges import Write, delete_edges, write_edges
+from cisgraph.loader.graph.edges import Edges, Write, delete_edges, write_edges
 from cisgraph.loader.graph.genes import ensure_nodes
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.staging import Staging
@@ -32,7 +32,7 @@ NODES_PER_TRANSACTION = 20_000
 
 
 def _change(graph: Graph, statement: str, **parameters: Any) -> SummaryCounters:
-    return graph.write(partial(change, **parameters), statement)
+    return graph.write(partial(change, **parameters), statement, unread=True)
 
 
 def stored_circuit(tx: Transaction, checksum: str) -> str | None:
@@ -92,22 +92,17 @@ def write_shared_layers(
     tfs = np.array([id_of[tf] for tf in circuit.tfs], np.int64)
     isoforms = write_nodes(graph, ISOFORM.label, circuit_id, circuit.isoforms)
     their_genes = circuit.isoforms["gene"].map(id_of).to_numpy()
-    write_edges(write, ISOFORM_OF.type, (their_genes, isoforms), backward=True)
+    write_edges(write, Edges(ISOFORM_OF.type, (their_genes, isoforms), backward=True))
     with bar("Writing motifs", sum(len(it.motifs) for it in circuit.kinds.values())) as advance:
         for node, elements in [(PROMOTER, circuit.promoters), (ENHANCER, circuit.enhancers)]:
             ids = write_nodes(graph, node.label, circuit_id, elements.table)
             motifs, links = elements.motifs, elements.links
-            write_edges(
-                write,
-                BINDS.type,
-                (tfs[motifs["tf"]], ids[motifs["element"]]),
-                ("confidence", motifs["confidence"].to_numpy()),
-                parallel=True,
-                advance=advance,
-            )
+            ends: tuple[Indices, Indices] = tfs[motifs["tf"]], ids[motifs["element"]]
+            confidence = "confidence", motifs["confidence"].to_numpy()
+            write_edges(write, Edges(BINDS.type, ends, confidence, parallel=True), advance)
             if node is PROMOTER:
                 ends = isoforms[links["isoform"]], ids[links["element"]]
-                write_edges(write, INITIATES.type, ends, backward=True)
+                write_edges(write, Edges(INITIATES.type, ends, backward=True))
 
 
 def drop_unused_circuits(graph: Graph, staging: Staging) -> None:

@@ -1,6 +1,7 @@
 """Many relationships of one type, written in batches."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,20 +18,24 @@ MOST_WRITERS = 4
 Write = Callable[..., SummaryCounters]
 
 
-def write_edges(
-    write: Write,
-    relationship: str,
-    ends: tuple[Indices, Indices],
-    values: tuple[str, NDArray[np.float64]] | None = None,
-    *,
-    backward: bool = False,
-    parallel: bool = False,
-    advance: Callable[[int], None] = lambda _edges: None,
-) -> None:
+@dataclass(frozen=True, eq=False)
+class Edges:
     """`ends` are node ids, the side with fewer nodes first; `backward` points edges at that side.
 
     `values` names a property and gives it for each edge.
     """
+
+    relationship: str
+    ends: tuple[Indices, Indices]
+    values: tuple[str, NDArray[np.float64]] | None = None
+    backward: bool = False
+    parallel: bool = False
+
+
+def write_edges(
+    write: Write, edges: Edges, advance: Callable[[int], None] = lambda _edges: None
+) -> None:
+    relationship, values = edges.relationship, edges.values
     edge = f"[:{relationship} {{{values[0]}: values[i]}}]" if values else f"[:{relationship}]"
     statement = f"""
         UNWIND $fans AS fan
@@ -38,12 +43,12 @@ def write_edges(
         WITH hub, fan[1] AS others, fan[2] AS values
         UNWIND range(0, size(others) - 1) AS i
         MATCH (other) WHERE id(other) = others[i]
-        CREATE (hub){f"<-{edge}-" if backward else f"-{edge}->"}(other)
+        CREATE (hub){f"<-{edge}-" if edges.backward else f"-{edge}->"}(other)
     """
     for counters in ordered_map(
         lambda fans: write(statement, fans=fans),
-        _batches(*ends, values[1] if values else None),
-        min(available_cores(), MOST_WRITERS) if parallel else 1,
+        _batches(*edges.ends, values[1] if values else None),
+        min(available_cores(), MOST_WRITERS) if edges.parallel else 1,
     ):
         advance(counters.relationships_created)
 

@@ -11,8 +11,11 @@ from cisgraph.schema.nodes import CIRCUIT_NODES, NODES
 
 def graph_id(tx: Transaction) -> str | None:
     """The graph's id, or None in a database that cisgraph has not written to."""
-    marker = catalogue.marker(tx)
-    if marker is None or "format" not in marker:
+    return identity_of(catalogue.marker(tx) or {})
+
+
+def identity_of(marker: catalogue.Properties) -> str | None:
+    if "format" not in marker:
         return None
     check_format(marker["format"], "the graph")
     return str(marker["id"])
@@ -36,20 +39,22 @@ def refuse_foreign_nodes(tx: Transaction, quick: bool = False) -> None:
 
 
 def claim(graph: Graph) -> str:
-    """Create the constraints, and then the marker that says they are there."""
+    """Create the constraints and indexes, and then the marker that says they are there."""
 
     def constrain(tx: Transaction) -> None:
         for node in NODES:
-            if node.keys:
-                change(tx, node.constraint)
+            for statement in node.indexes:
+                change(tx, statement)
 
-    graph.write(constrain)
+    graph.write(constrain, unread=True)
+    graph.read(change, "CALL db.awaitIndexes()")
     (identity,) = graph.write(
         lambda tx: row(
             tx,
             """
             MERGE (marker:Cisgraph {name: 'graph'})
             ON CREATE SET marker.format = $format, marker.id = $id, marker.made_by = $owner
+            SET marker.indexed = true
             RETURN marker.id
             """,
             format=FORMAT_VERSION,

@@ -75,6 +75,19 @@ def open_gwas(shelf: Shelf, trait: Properties) -> Gwas:
     return Gwas(with_alleles(variants, effect.union(other).sort_values()), **stated)
 
 
+def place_of(shelf: Shelf, trait: Properties, rs: int) -> str | None:
+    with parquet.ParquetFile(shelf.path(trait["gwas"]) / STATISTICS) as file:
+        for group in range(file.num_row_groups):
+            if len(rows := np.flatnonzero(file.read_row_group(group, ["rs"])[0].to_numpy() == rs)):
+                (row,) = (
+                    file.read_row_group(group, ["chromosome", "position"])
+                    .take(rows[:1])
+                    .to_pylist()
+                )
+                return row["chromosome"] and f"{row['chromosome']}:{row['position']}"
+    return None
+
+
 def _stamp(path: Path) -> list[int]:
     status = path.stat()
     return [status.st_size, status.st_mtime_ns]

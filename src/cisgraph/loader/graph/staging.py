@@ -1,22 +1,21 @@
 """A tissue's checked tables, saved in the home until the graph holds them whole."""
 
-import hashlib
 import json
 import re
-import socket
+import shutil
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from cisgraph.circuit import checksum_of
-from cisgraph.home import replacing
+from cisgraph.home import Home, replacing
 from cisgraph.loader.files.networks import ResolvedNetwork
-from cisgraph.network import Network
 from cisgraph.queries.catalogue import Properties
 from cisgraph.schema.model import CIRCUIT_PART, LINKS_PART, NETWORK_PART
 
@@ -43,16 +42,16 @@ class Staged:
     token: str
     parts: tuple[str, ...]
     values: dict[str, Any]
+    relationships: int = 0
 
     def described(self, **values: Any) -> Staged:
-        return Staged(self.name, self.token, self.parts, self.values | values)
+        return replace(self, values=self.values | values)
 
 
 class Staging:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        # Tells this home's unfinished work from that of another home on the same graph.
-        self.key = hashlib.sha256(f"{socket.gethostname()}{folder!a}".encode()).hexdigest()[:16]
+    def __init__(self, home: Home, graph_id: str) -> None:
+        self._folder, self.key = home.pending(graph_id), home.key(graph_id)
+        self.import_folder = self._folder / "import"
 
     def _path(self, token: str, table: str) -> Path:
         return self._folder / f"{uuid.UUID(token).hex}.{table}.parquet"
@@ -62,7 +61,7 @@ class Staging:
         network = resolved.network
         details = {
             "labels": network.labels.tolist(),
-            "directed": network.directed,
+            "tfs": network.labels[network.is_regulator].tolist(),
             "genes": resolved.genes,
             "given": resolved.given,
         }
@@ -79,7 +78,7 @@ class Staging:
             "edges": network.edge_count,
             "directed": network.directed,
         }
-        return Staged(name, token, (NETWORK_PART,), values)
+        return Staged(name, token, (NETWORK_PART,), values, network.edge_count)
 
     def save_elements(
         self, staged: Staged | str, part: str, circuit: str, elements: TissueElements
@@ -91,7 +90,8 @@ class Staging:
             with replacing(self._path(staged.token, name)) as file:
                 table.to_parquet(file)
         values = {part: circuit, f"{part}_checksum": checksum_of(circuit, *vars(elements).values())}
-        return Staged(staged.name, staged.token, (*staged.parts, part), staged.values | values)
+        count = staged.relationships + len(elements.active) + len(elements.enhances)
+        return replace(staged.described(**values), parts=(*staged.parts, part), relationships=count)
 
     def is_readable(self, tissue: Properties) -> bool:
         parts = tissue["rewriting"]
@@ -105,14 +105,15 @@ class Staging:
             return False
         return True
 
-    def network(self, token: str) -> ResolvedNetwork:
-        edges = pq.ParquetFile(self._path(token, NETWORK_PART)).read()
-        details = json.loads(edges.schema.metadata[b"cisgraph"])
-        sources, targets, weights = (values.to_numpy() for values in edges.columns)
-        network = Network.from_edges(
-            details["labels"], sources, targets, weights, directed=details["directed"]
-        )
-        return ResolvedNetwork(network, details["genes"], details["given"])
+    def nodes(self, token: str) -> dict[str, Any]:
+        """A network's `labels`, the `genes` and `tfs` among them, and their `given` names."""
+        schema = pq.read_schema(self._path(token, NETWORK_PART))
+        return dict(json.loads(schema.metadata[b"cisgraph"]))
+
+    def edges(self, token: str) -> list[NDArray[Any]]:
+        """Sources and targets, as places among the labels, and weights."""
+        table = pq.ParquetFile(self._path(token, NETWORK_PART)).read(use_threads=False)
+        return [values.to_numpy() for values in table.columns]
 
     def elements(self, token: str) -> TissueElements:
         return TissueElements(
@@ -124,6 +125,7 @@ class Staging:
             path.unlink()
 
     def keep_only(self, tokens: list[str]) -> None:
+        shutil.rmtree(self.import_folder, ignore_errors=True)
         for path in self._folder.glob("*"):
             if (own := _OWN_FILE.fullmatch(path.name)) and own[1] not in tokens:
                 path.unlink()

@@ -11,21 +11,16 @@ from collections.abc import Callable, Mapping
 from itertools import count
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from neo4j import SummaryCounters
 
 from cisgraph.errors import GraphError
 from cisgraph.graph import Graph, Transaction, change, column, row
-from cisgraph.loader.files.networks import ResolvedNetwork
 from cisgraph.loader.graph.edges import Write, delete_edges, write_edges
-from cisgraph.loader.graph.genes import ensure_nodes
 from cisgraph.loader.graph.ownership import refuse_foreign_links
 from cisgraph.loader.graph.runs import Run
-from cisgraph.loader.graph.staging import Staged, Staging, TissueElements
-from cisgraph.network import Indices
+from cisgraph.loader.graph.staging import Staged, Staging
+from cisgraph.loader.graph.tissue_edges import edges_of, prepare_nodes
 from cisgraph.queries.catalogue import Properties, tissue_nodes
-from cisgraph.queries.circuits import node_ids
 from cisgraph.queries.networks import count_edges, types_in_use
 from cisgraph.schema.model import (
     CIRCUIT_PART,
@@ -48,6 +43,9 @@ from cisgraph.schema.relationships import (
 )
 
 LONGEST_SUFFIX = 100
+MARK_READY = (
+    f"MATCH (t:Tissue {{name: $name}}) SET t.state = '{READY}' REMOVE t.pending, t.rewriting"
+)
 _MERGES_ARE_STALE = """
     FOREACH (whole IN [(t)-[:MEMBER_OF*]->(m:Tissue) WHERE m.merged <> 'published' | m] |
         SET whole.stale = true)
@@ -134,24 +132,26 @@ def finish(
     graph: Graph, staging: Staging, tissue: Properties, advance: Callable[[int], None]
 ) -> None:
     """Complete the load or the removal that a tissue is marked with."""
-    write, parts = _guarded(graph, tissue), tissue["rewriting"]
+    write = _guarded(graph, tissue)
     if tissue["state"] == REMOVING:
         _delete_parts(graph, write, tissue)
-        write("MATCH (t:Tissue {name: $name}) DELETE t")
+        write("MATCH (t:Tissue {name: $name}) DELETE t", unread=False)
         return
-
     # The saved tables are read before the old edges go.
-    token = tissue["pending"]
-    network = staging.network(token) if NETWORK_PART in parts else None
-    elements = {part: staging.elements(token) for part in parts if part in tissue}
+    new = list(edges_of(staging, tissue, graph.write(prepare_nodes, staging, [tissue])))
     _delete_parts(graph, write, tissue)
-    if network:
-        _write_network(graph, write, tissue, network, advance)
-    for part, tables in elements.items():
-        _write_elements(graph, write, tissue, part, tables)
-    ready = "MATCH (t:Tissue {name: $name}) SET t.state = $ready REMOVE t.pending, t.rewriting"
-    write(ready, ready=READY)
-    staging.discard(token)
+    for edges in new:
+        if edges.relationship != tissue.get("relationship_type"):
+            write_edges(write, edges)
+            continue
+        write_edges(write, edges, advance)
+        if (written := graph.read(count_edges, edges.relationship)) != tissue["edges"]:
+            raise GraphError(
+                f"tissue {tissue['name']!r} has {written:,} edges in place of "
+                f"{tissue['edges']:,}; the next command will load it afresh"
+            )
+    write(MARK_READY, unread=False)
+    staging.discard(tissue["pending"])
 
 
 def _guarded(graph: Graph, tissue: Properties) -> Write:
@@ -164,7 +164,10 @@ def _guarded(graph: Graph, tissue: Properties) -> Write:
             raise GraphError(f"another command has taken over tissue {name!r}")
         return change(tx, statement, name=name, **parameters)
 
-    return lambda statement, **parameters: graph.write(work, statement, parameters)
+    def write(statement: str, unread: bool = True, **parameters: Any) -> SummaryCounters:
+        return graph.write(work, statement, parameters, unread=unread)
+
+    return write
 
 
 def _delete_parts(graph: Graph, write: Write, tissue: Properties) -> None:
@@ -178,71 +181,6 @@ def _delete_parts(graph: Graph, write: Write, tissue: Properties) -> None:
         if part in parts and ACTIVE_IN.type in in_use:
             active = "(:Tissue {name: $name})<-[edge:ACTIVE_IN]-(:Element)"
             delete_edges(write, f"{active} WHERE edge.activity {test} NULL")
-
-
-def _write_network(
-    graph: Graph,
-    write: Write,
-    tissue: Properties,
-    resolved: ResolvedNetwork,
-    advance: Callable[[int], None],
-) -> None:
-    network = resolved.network
-    tfs = network.labels[network.is_regulator].tolist()
-    id_of = graph.write(ensure_nodes, resolved.genes, tfs, resolved.given)
-    ids = np.array([id_of[label] for label in network.labels.tolist()], np.int64)
-    sources, targets, weights = network.edge_arrays()
-    relationship = network_type(tissue["suffix"], directed=network.directed)
-    write_edges(
-        write,
-        relationship,
-        (ids[sources], ids[targets]),
-        ("weight", weights),
-        # In an undirected network any node can be in any batch, and writers would only deadlock.
-        parallel=network.directed,
-        advance=advance,
-    )
-    if (written := graph.read(count_edges, relationship)) != network.edge_count:
-        raise GraphError(
-            f"tissue {tissue['name']!r} has {written:,} edges in place of {network.edge_count:,}; "
-            "the next command will load it afresh"
-        )
-
-
-def _write_elements(
-    graph: Graph, write: Write, tissue: Properties, part: str, elements: TissueElements
-) -> None:
-    def ids(names: pd.Series[str], id_of: dict[str, int]) -> Indices:
-        return np.array([id_of[name] for name in names.tolist()], np.int64)
-
-    active, enhances = elements.active, elements.enhances
-    enhancers = graph.read(node_ids, "Enhancer", tissue[part])
-    if part == CIRCUIT_PART:
-        promoters, targets = (
-            graph.read(node_ids, it, tissue[part]) for it in ("Promoter", "Isoform")
-        )
-    else:
-        promoters, targets = {}, graph.write(ensure_nodes, enhances["target"].unique().tolist())
-    write_edges(
-        write,
-        ENHANCES.of(tissue["suffix"]),
-        (ids(enhances["element"], enhancers), ids(enhances["target"], targets)),
-        ("weight", enhances["weight"].to_numpy()),
-    )
-    (own_id,) = graph.read(
-        lambda tx: row(tx, "MATCH (t:Tissue {name: $name}) RETURN id(t)", name=tissue["name"])
-    )
-    for id_of, rows in [
-        (promoters, active[~active["is_enhancer"]]),
-        (enhancers, active[active["is_enhancer"]]),
-    ]:
-        write_edges(
-            write,
-            ACTIVE_IN.type,
-            (np.full(len(rows), own_id), ids(rows["element"], id_of)),
-            ("activity", rows["activity"].to_numpy()) if "activity" in rows else None,
-            backward=True,
-        )
 
 
 def _free_suffix(tx: Transaction, name: str, tissues: dict[str, Properties]) -> str:

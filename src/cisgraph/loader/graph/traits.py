@@ -6,7 +6,7 @@ import pandas as pd
 
 from cisgraph.graph import Transaction, change, column
 from cisgraph.loader.files.scores import scores_checksum
-from cisgraph.loader.graph.enrichment import drop_unused_sets
+from cisgraph.loader.graph.enrichment import drop_unused_sets, known_values
 from cisgraph.loader.graph.genes import ensure_nodes
 from cisgraph.loader.graph.loci import drop_finemapping, drop_loci
 from cisgraph.loader.graph.ownership import refuse_foreign_links
@@ -128,7 +128,7 @@ def write_connectivity(tx: Transaction, table: pd.DataFrame, run: Run) -> list[s
     now = input_checksums(gene_table(tx), current, tissue_nodes(tx))
     changed = {name for name, checksum in run.inputs.items() if now.get(name) != checksum}
     results = []
-    for values in table.dropna(subset="p").drop(columns="type", errors="ignore").to_dict("records"):
+    for values in known_values(table.dropna(subset="p").drop(columns="type", errors="ignore")):
         trait, tissue = values.pop("trait"), values.pop("tissue")
         stale = bool(changed & {"genes", f"trait:{trait}", f"tissue:{tissue}"})
         results.append([trait, tissue, {**values, "stale": stale, "run": run.id}])

@@ -23,7 +23,7 @@ from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map, readers
 from cisgraph.workflows.circuits.opening import open_circuit, under_names
 from cisgraph.workflows.contents import Names, check_stored_builds, choose
-from cisgraph.workflows.load_networks import write_tissues
+from cisgraph.workflows.load_networks import stage_network, write_tissues
 from cisgraph.workflows.store import Store
 
 
@@ -34,8 +34,10 @@ def load_circuit(
     samples: PathLike | None,
     build: str | None,
     network_type: str | None,
+    top_edges: int | None,
 ) -> pd.DataFrame:
-    run = Run("load circuit", {"samples": samples and str(samples), "type": network_type})
+    named = {"samples": samples and str(samples), "type": network_type, "top_edges": top_edges}
+    run = Run("load circuit", named)
     circuit = open_circuit(path, samples, run.inputs)
     build = build and known_build(build)
     check_builds("the circuit's places", circuit.build, "those that --build names", build)
@@ -64,7 +66,7 @@ def load_circuit(
             if not network.edge_count:
                 log.info(f"Tissue {name!r} has no edge, and is left out")
                 return None
-            staged = writer.staging.save(name, with_names(network, names, matches))
+            staged = stage_network(writer, name, with_names(network, names, matches), top_edges)
             elements = _tissue_elements(circuit, layers)
             return writer.staging.save_elements(staged, CIRCUIT_PART, circuit_id, elements)
 

@@ -23,8 +23,9 @@ from cisgraph.queries.networks import export_network
 from cisgraph.schema.model import CIRCUIT_PART, CLUSTER, CUSTOM, NETWORK_PART, PUBLISHED
 from cisgraph.workflows.circuits.compare import cluster_networks, known_clusters, merge_networks
 from cisgraph.workflows.circuits.opening import NetworkSet
-from cisgraph.workflows.contents import Names, chosen_tissues, stored_symbols
-from cisgraph.workflows.store import Store, Writer
+from cisgraph.workflows.contents import Names, chosen_tissues
+from cisgraph.workflows.store import Store
+from cisgraph.workflows.writer import Writer
 
 
 def stored_networks(graph: Graph, chosen: Mapping[str, Properties]) -> NetworkSet:
@@ -112,6 +113,8 @@ def _store_groups(
             report.append((name, len(listed), stored[name]["edges"], "kept as loaded"))
             continue
         values[name] |= {"merged": why, "term": terms.get(name), "type": _type_of(opened, listed)}
+        cut = sum("cut" in stored[member] for member in listed)
+        values[name]["cut"] = f"the strongest edges of {cut:,} of its members" if cut else None
         staged = writer.staging.save(name, with_names(merge_networks(opened, listed), names, []))
         outcome = "unchanged"
         if not writer.holds(stored.get(name), staged):
@@ -169,7 +172,7 @@ def stored_clusters(graph: Graph) -> pd.DataFrame:
 
 def trace(graph: Graph, tissue: str, tf: str, gene: str) -> pd.DataFrame:
     (start,) = chosen_tissues(graph, tissue)
-    (tf,), (gene,) = stored_symbols(graph, [tf]), stored_symbols(graph, [gene])
+    tf, gene = graph.read(genes.symbols_of, [tf, gene])
     stored, ties = chosen_tissues(graph, None), graph.read(catalogue.memberships)
 
     def sources(name: str) -> list[Properties]:

@@ -8,6 +8,7 @@ import pandas as pd
 from cisgraph.analysis.checks import check_choice
 from cisgraph.analysis.enrichment.options import PRIORS
 from cisgraph.analysis.enrichment.result import stacked
+from cisgraph.analysis.finemap.mapping import Mapped
 from cisgraph.analysis.finemap.options import FinemapOptions
 from cisgraph.analysis.finemap.regions import hits
 from cisgraph.analysis.finemap.result import Finemapping
@@ -19,6 +20,8 @@ from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.variants import write_finemapping
 from cisgraph.progress import log
 from cisgraph.queries import enrichment, genes
+from cisgraph.threads import ordered_map
+from cisgraph.workers import traits_at_once
 from cisgraph.workflows.contents import Names
 from cisgraph.workflows.enrichment.sources import open_sources
 from cisgraph.workflows.enrichment.stored import (
@@ -87,8 +90,8 @@ def finemap_stored(
         else regions_from_file(regions or "", panel.build, run.inputs)
     )
 
-    mapped = {}
-    for name, own in traits.items():
+    def map_one(name: str) -> Mapped:
+        own = traits[name]
         studies = [
             (placed_by(it, genotypes), genotypes)
             for it, genotypes in [(shelved.open_gwas(shelf, own), panel), *others]
@@ -101,7 +104,9 @@ def finemap_stored(
         if name in enriched:
             weights = weights_of(saved_enrichment(store, name), prior)
             annotations = open_sources(store, sources_of(graph, own)).items
-        mapped[name] = map_studies(name, studies, spans, annotations, weights, options, threads)
+        return map_studies(name, studies, spans, annotations, weights, options, threads)
+
+    mapped = dict(zip(traits, ordered_map(map_one, traits, traits_at_once()), strict=True))
     result = finished(mapped, graph.read(genes.coordinates), options.coverage, run.id)
     save_tables(store.home, run.id, result.tables())
     with store.writing() as writer:

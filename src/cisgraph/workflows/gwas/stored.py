@@ -1,5 +1,6 @@
 """Stored statistics and panels, and the gene scores that they give."""
 
+import re
 from collections.abc import Callable
 from dataclasses import asdict
 
@@ -17,6 +18,8 @@ from cisgraph.loader.graph.traits import write_origin, write_scores
 from cisgraph.progress import log
 from cisgraph.queries import catalogue, genes
 from cisgraph.queries.catalogue import Properties
+from cisgraph.threads import ordered_map
+from cisgraph.workers import traits_at_once
 from cisgraph.workflows.contents import Names, chosen_traits
 from cisgraph.workflows.gwas.scoring import read_pathways, score
 from cisgraph.workflows.store import Store
@@ -50,6 +53,15 @@ def stored_gwas(store: Store, trait: str) -> Gwas:
     return shelved.open_gwas(store.shelf(), node)
 
 
+def place_in_studies(store: Store, rsid: str) -> str | None:
+    """Where some stored GWAS puts a variant, as `chromosome:position`."""
+    if not (number := re.fullmatch(r"rs([1-9]\d{0,9})", rsid.strip().lower())):
+        return None
+    traits, shelf = store.for_reading().read(catalogue.trait_nodes), store.shelf()
+    studies = (it for it in traits.values() if "gwas" in it and "build" in it)
+    return next(filter(None, (shelved.place_of(shelf, it, int(number[1])) for it in studies)), None)
+
+
 def stored_panel(store: Store, name: str | None) -> Panel:
     return shelved.open_stored_panel(store.shelf(), chosen_panel(store.for_reading(), name))
 
@@ -77,9 +89,15 @@ def score_stored(
     coordinates, panel = graph.read(genes.coordinates), shelved.open_stored_panel(shelf, panel_node)
 
     tables, pathway_tables = {}, {}
-    for name, node in traits.items():
+
+    def score_trait(name: str) -> GeneScores:
         log.info(f"Scoring {name}")
-        result = score(shelved.open_gwas(shelf, node), panel, coordinates, sets, options, threads)
+        gwas = shelved.open_gwas(shelf, traits[name])
+        return score(gwas, panel, coordinates, sets, options, threads)
+
+    for name, result in zip(
+        traits, ordered_map(score_trait, traits, traits_at_once()), strict=True
+    ):
         with store.writing() as writer:
             writer.graph.write(_write, name, result, run)
         tables[name] = result.table

@@ -1,0 +1,59 @@
+"""The part of `KnowledgeBase` that gets answers out: queries, Cypher, exports and the report."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cisgraph.loader.files.sources import PathLike
+from cisgraph.network import Network
+from cisgraph.queries.cypher import run_cypher
+from cisgraph.workflows.contents import Names
+from cisgraph.workflows.questions import graphs
+from cisgraph.workflows.questions.asking import ask
+from cisgraph.workflows.store import Store
+
+
+class AnswerMethods:
+    _store: Store
+
+    def query(self, name: str, /, **arguments: Any) -> pd.DataFrame:
+        """A named query. Its arguments are the options of `cisgraph query NAME`."""
+        return pd.DataFrame(ask(self._store, name, arguments).columns)
+
+    def show_cypher(self, name: str, /, **arguments: Any) -> str:
+        """That query's statement with its values, ready to paste."""
+        return ask(self._store, name, arguments, run=False).statement.pasteable()
+
+    def cypher(
+        self, statement: str, parameters: Mapping[str, Any] | None = None, *, write: bool = False
+    ) -> pd.DataFrame:
+        """Run a statement. It may change the graph only with `write`."""
+        graph = self._store.for_reading(tolerate_foreign=True)
+        if not write:
+            return run_cypher(graph, statement, parameters or {}, write=False)
+        with self._store.turn_to_write() as graph:
+            return run_cypher(graph, statement, parameters or {}, write=True)
+
+    def export(
+        self,
+        tissue: str,
+        *,
+        genes: Names | None = None,
+        around: Names | None = None,
+        depth: int = 1,
+        min_weight: float | None = None,
+    ) -> Network:
+        """A tissue's network: whole, among `genes`, or within `depth` steps `around` genes."""
+        return graphs.export(self._store, tissue, genes, around, depth, min_weight)
+
+    def export_query(self, name: str, /, **arguments: Any) -> Network:
+        """A named query's answer as a network."""
+        return graphs.as_network(ask(self._store, name, arguments))
+
+    def report(self, output: PathLike, trait: Names | None = None, *, loci: int = 50) -> Path:
+        """Write one HTML file on traits, by default all. So many `loci` of each are drawn."""
+        from cisgraph.workflows.reporting import write_report
+
+        return write_report(self._store, Path(output).expanduser(), trait, loci)
