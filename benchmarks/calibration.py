@@ -12,7 +12,7 @@ from cisgraph.analysis.connectivity.options import NULLS, Options
 from .null_data import KINDS, PAIRS, NullData
 
 
-def p_values(null_data, kind, sets, **settings):
+def p_values(null_data, kind, sets, tissues=1, **settings):
     """A row for each data set: p of the whole curve, and of its top part."""
     rng = np.random.default_rng(KINDS.index(kind))
     found = [
@@ -20,7 +20,7 @@ def p_values(null_data, kind, sets, **settings):
             null_data.wiring,
             null_data.draw(kind, rng),
             Options(seed=seed, **settings),
-            effort_for(1),
+            effort_for(tissues),
         ).p
         for seed in range(sets)
     ]
@@ -32,6 +32,7 @@ def main():
     parser.add_argument("--sets", type=int, default=1000, help="for each network and kind")
     parser.add_argument("--null", choices=NULLS, default="matched")
     parser.add_argument("--permutations", type=int)
+    parser.add_argument("--tissues", type=int, default=1, help="draw as in a run of so many")
     arguments = parser.parse_args()
     logging.getLogger("cisgraph").setLevel(logging.WARNING)
     print("tissue\ttrait\tscores\twhole_5%\ttop_5%\twhole_1%")
@@ -42,6 +43,7 @@ def main():
                 null_data,
                 kind,
                 arguments.sets,
+                arguments.tissues,
                 null=arguments.null,
                 permutations=arguments.permutations,
             )

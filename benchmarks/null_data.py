@@ -27,7 +27,7 @@ class NullData:
     def __init__(self, tissue, trait):
         table = read_gene_table(data.GENES, data.HGNC, {})
         source = read_source(data.network_file(tissue))
-        network = read_network(source, table.names, Layout(), Tally()).network
+        self.network = network = read_network(source, table.names, Layout(), Tally()).network
         source = read_source(data.magma_file(trait))
         scores = by_symbol(read_scores(source, table.names, ScoreColumns(), Tally()))
         genes = rankable_genes(table.coordinates, Options())

@@ -4,13 +4,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks import data
+from benchmarks.simulated_networks import simulate
 from cisgraph import KnowledgeBase
 from cisgraph.demo.association import write_association_study
 from cisgraph.demo.genome import Sizes
 from cisgraph.demo.run import infer_from
 from cisgraph.demo.simulate import simulate as simulate_study
-
-from .simulated_networks import simulate
 
 settings.register_profile(
     "seeded",
@@ -136,3 +135,15 @@ def small_study(tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy(real):
     return real.CIRCUIT_INPUTS / "authors_toy_circuit"
+
+
+# A process takes whole files. These long ones go first, so that both processes end together.
+LONGEST = ("graph/test_real_data", "commands/", "test_real_", "test_pages", "graph/", "test_atlas")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(
+        key=lambda it: [*(name in it.nodeid.partition(":")[0] for name in LONGEST), True].index(
+            True
+        )
+    )

@@ -131,6 +131,7 @@ def _queue(path: Path) -> Iterator[Any]:
         ) from error
     # A scheduler runs any code that it is sent, so by default only these workers may connect.
     settings.setdefault("security", True)
+    settings.setdefault("shared_temp_directory", str(Path.cwd()))  # for their keys
     settings["scheduler_options"] = {
         "dashboard": False,
         "dashboard_address": "127.0.0.1:0",

@@ -124,9 +124,7 @@ def test_adaptive_p_values_are_uniform_on_random_scores(case, effort):
     wiring, scores, *_ = case
     rng = np.random.default_rng(0)
     p = [
-        measure_enrichment(
-            wiring, rng.permutation(scores), Options(seed=seed), effort
-        ).p[0]
+        measure_enrichment(wiring, rng.permutation(scores), Options(seed=seed), effort).p[0]
         for seed in range(500)
     ]
     assert stats.kstest(p, "uniform").pvalue > 0.01

@@ -8,10 +8,9 @@ from pandas.testing import assert_frame_equal
 from scipy import stats
 
 import cisgraph
+from benchmarks.simulated_networks import PLANTED, simulate
 from cisgraph import InputError
 from cisgraph.report.connectivity import save_plots
-
-from ..simulated_networks import PLANTED, simulate
 
 
 def run(folder, **options):

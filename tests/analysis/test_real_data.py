@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 import cisgraph
 from benchmarks.calibration import p_values
 from benchmarks.null_data import PAIRS, NullData
+from benchmarks.regulators import null_p_values
 from cisgraph.analysis.connectivity.enrichment import Effort, measure_enrichment
 from cisgraph.analysis.connectivity.options import Options
 from cisgraph.threads import ordered_map
@@ -52,6 +53,14 @@ def test_the_default_null_rejects_3_to_7_percent(null_data, kind):
     """1,020 data sets. benchmarks/calibration.py runs more, and with adaptive draws."""
     p = ordered_map(lambda pair: p_values(pair, kind, 340, permutations=39), null_data, 3)
     assert 0.03 <= (np.concatenate(list(p))[:, 0] <= 0.05).mean() <= 0.07
+
+
+@pytest.mark.parametrize("kind", ["length", "rotated", "centrality"])
+def test_the_test_of_tfs_rejects_3_to_7_percent(null_data, kind):
+    p = np.concatenate([null_p_values(pair, kind, 2) for pair in null_data])
+    assert len(p) > 3_000
+    assert 0.03 <= (p <= 0.05).mean() <= 0.07
+    assert (p <= 0.01).mean() < 0.02
 
 
 def test_the_published_null_mistakes_gene_length_for_signal(null_data):

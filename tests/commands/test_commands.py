@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -180,7 +181,9 @@ def test_the_demo_finds_its_tissue_and_touches_no_other_graph(loaded, tmp_path):
     assert ended.returncode == 0, ended.stderr
     ranking = pd.read_table(io.StringIO(ended.stdout))
     assert ranking.query("q < 0.05")["tissue"].tolist() == ["liver"]
+    assert re.search(r"leads from (\w+) to (\w+); \1 and \2 were planted", ended.stderr)
     folder = tmp_path / "cisgraph-demo"
+    assert "The first is liver" in (folder / "report.html").read_text()
     assert (folder / "demo_ranking.png").read_bytes().startswith(b"\x89PNG")
     assert cisgraph.KnowledgeBase(folder / "home").status().state == "stopped"
     assert_frame_equal(loaded.list_runs(), runs)

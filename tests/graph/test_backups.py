@@ -62,7 +62,9 @@ def made_up(path, members, manifest):
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in members.items():
             archive.writestr(name, content)
-        archive.writestr(MANIFEST, json.dumps({"format": 1, "store": 1, "members": sizes} | manifest))
+        archive.writestr(
+            MANIFEST, json.dumps({"format": 1, "store": 1, "members": sizes} | manifest)
+        )
     return path
 
 
@@ -81,7 +83,9 @@ def made_up(path, members, manifest):
         ),
     ],
 )
-def test_a_bad_backup_is_refused_before_anything_is_written(tmp_path, members, manifest, spoil, message):
+def test_a_bad_backup_is_refused_before_anything_is_written(
+    tmp_path, members, manifest, spoil, message
+):
     path = made_up(tmp_path / "backup.zip", {DUMP: "store!", **members}, manifest)
     path.write_bytes(spoil(path.read_bytes()))
     with pytest.raises((InputError, GraphError), match=message):

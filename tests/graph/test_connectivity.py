@@ -64,21 +64,3 @@ def test_what_is_missing_is_named(kb, world):
         kb.connectivity()
     with pytest.raises(UnknownName, match="did you mean 'asthma'"):
         kb.connectivity("astma")
-
-
-def test_autoimmune_diseases_rank_an_immune_tissue_first_among_the_32(real, tmp_path):
-    immune = {f"{number}_" for number in range(10, 16)}
-    traits = [real.magma_file(trait) for trait in ("rheumatoid_arthritis", "multiple_sclerosis")]
-    # A server of its own, since emptying the shared one would take as long as the load.
-    kb = cisgraph.KnowledgeBase(tmp_path)
-    try:
-        kb.load_genes(real.GENES, build="hg19", names=real.HGNC)
-        kb.load_network(real.NETWORKS)
-        kb.load_scores(traits)
-        assert kb.list_tissues()["edges"].tolist() == [250_000] * 32
-        table = kb.connectivity().table
-    finally:
-        kb.stop()
-    best = table.groupby("trait").head(1)
-    assert [tissue[:3] in immune for tissue in best["tissue"]] == [True, True]
-    assert (best["q"] < 0.05).all()

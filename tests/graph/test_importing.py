@@ -105,7 +105,14 @@ def test_a_load_says_its_need_of_disk_and_refuses_without_it(kb, world, monkeypa
 
 
 def test_a_write_that_the_disk_refuses_is_one_message_and_changes_nothing(loaded, world):
-    words = ["--home", loaded.home, "load", "network", world / "networks/skin.tsv", "--tissue=liver"]
+    words = [
+        "--home",
+        loaded.home,
+        "load",
+        "network",
+        world / "networks/skin.tsv",
+        "--tissue=liver",
+    ]
     before = census(loaded)
     ended = subprocess.run(
         [sys.executable, "-m", "cisgraph", *words],

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from benchmarks.kills import Trials
 from cisgraph import GraphError, KnowledgeBase
 from cisgraph.demo.run import infer_from
 
@@ -69,6 +70,15 @@ def test_a_kill_of_the_server_too_loses_nothing(loaded, world, capsys):
     assert is_whole(loaded, world / "networks" / "skin.tsv")
     assert loaded.status().pid != killed
     assert "Finishing the interrupted load of 'liver'" in capsys.readouterr().err
+
+
+def test_kills_at_random_moments_leave_the_old_or_the_new(kb, world, tmp_path):
+    """benchmarks/kills.py makes 50, also of the server, and in backups and imports."""
+    trials, left = Trials(kb, world, tmp_path), []
+    for task in ("replace", "results"):
+        trials.learn(task)
+        left += [trials.kill(task, "command") for _ in range(2)]
+    assert {"old", "new"} & {*left}
 
 
 def test_a_killed_removal_is_finished(loaded):

@@ -20,7 +20,7 @@ def password_of(kb):
     return (kb.home / "server" / "password").read_text().strip()
 
 
-def test_the_server_listens_only_on_loopback_and_keeps_its_password_private(kb):
+def test_the_server_listens_only_on_loopback_and_keeps_its_password_private(kb, world, capsys):
     process = psutil.Process(kb.start().pid)
     listening = [it.laddr.ip for it in process.net_connections() if it.status == "LISTEN"]
     addresses = [ipaddress.ip_address(ip.removeprefix("::ffff:")) for ip in listening]
@@ -30,6 +30,8 @@ def test_the_server_listens_only_on_loopback_and_keeps_its_password_private(kb):
     assert len(password) >= 32
     assert stat.S_IMODE((kb.home / "server" / "password").stat().st_mode) == 0o600
     assert password not in " ".join([*process.cmdline(), kb.browser()])
+    kb.load_scores(world / "scores.tsv")
+    assert password not in kb.list_runs().to_csv() + capsys.readouterr().err
     files = [path for path in kb.home.rglob("*") if path.is_file() and "data" not in path.parts]
     assert [path.name for path in files if password.encode() in path.read_bytes()] == ["password"]
 

@@ -30,7 +30,8 @@ _REST = """
         (p1)-[:INITIATES]->(a1:Isoform {id: 'A1', circuit: 'c'})-[:ISOFORM_OF]->(ga),
         (a2:Isoform {id: 'A2', circuit: 'c'})-[:ISOFORM_OF]->(ga),
         (b1:Isoform {id: 'B1', circuit: 'c'})-[:ISOFORM_OF]->(gb),
-        (e1)-[:ENHANCES_IN_LIVER {weight: 0.6}]->(a1), (e1)-[:ENHANCES_IN_LIVER {weight: 0.2}]->(a2),
+        (e1)-[:ENHANCES_IN_LIVER {weight: 0.6}]->(a1),
+        (e1)-[:ENHANCES_IN_LIVER {weight: 0.2}]->(a2),
         (e1)-[:ENHANCES_IN_LIVER {weight: 0.3}]->(b1),
         (tf1)-[:BINDS {confidence: 0.9}]->(e1), (tf2)-[:BINDS {confidence: 0.5}]->(e1),
         (tf1)-[:BINDS {confidence: 1.0}]->(p1), (e1)-[:ACTIVE_IN {activity: 0.7}]->(liver),
@@ -42,11 +43,13 @@ _REST = """
         (t)-[:ENRICHED_IN {z: 0.5, p: 0.6, q: 0.6}]->(:Annotation {name: 'weak'})
             -[:MEASURED_IN]->(liver)
     WITH ga, t, u
-    UNWIND [[t, [[1, 30400, 0.5, 1], [2, 100500, 0.25, 1], [3, 10000, 0.0625, 0], [4, 55000, 0.125, 1]]],
+    UNWIND [[t, [[1, 30400, 0.5, 1], [2, 100500, 0.25, 1],
+                 [3, 10000, 0.0625, 0], [4, 55000, 0.125, 1]]],
             [u, [[1, 30400, 0.75, 1], [5, 100900, 0.25, 1]]]] AS own
     WITH ga, own[0] AS trait, own[1] AS variants
-    CREATE (trait)-[:HAS_LOCUS]->(l:Locus {name: $locus, trait: trait.name, chromosome: '1', start: 0,
-        end: 300000, lead: 'rs1', position: 30400, finemap_run: 'r'})-[:NEAREST_GENE]->(ga)
+    CREATE (trait)-[:HAS_LOCUS]->(l:Locus {name: $locus, trait: trait.name, chromosome: '1',
+        start: 0, end: 300000, lead: 'rs1', position: 30400, finemap_run: 'r'})
+        -[:NEAREST_GENE]->(ga)
     WITH trait, l, variants UNWIND variants AS it
     MERGE (v:Variant {id: '1:' + it[1], name: 'rs' + it[0], chromosome: '1', position: it[1]})
     CREATE (l)-[:HAS_VARIANT {pip: it[2], credible_set: it[3]}]->(v)

@@ -24,11 +24,16 @@ from .planted import LINKED, LOCUS, TRAIT, plant
 MOTIF, STAND_IN = "motif", "regulates the gene"
 E1, P1 = ["E1", "enhancer", "1", 30000, 30400], ["P1", "promoter", "1", 9990, 10010]
 E1_ROWS = [
-    [*E1, "liver", 0.7, gene, link, ["TF1", "TF2"], MOTIF] for gene, link in [("GA", 0.6), ("GB", 0.3)]
+    [*E1, "liver", 0.7, gene, link, ["TF1", "TF2"], MOTIF]
+    for gene, link in [("GA", 0.6), ("GB", 0.3)]
 ]
 IN_E1, LIVER = [LOCUS, "rs1", 0.5, "E1", "enhancer"], {"tissue": "liver"}
 CASES = [
-    ("regulators", {"gene": "GA", **LIVER}, [["TF1", 0.9, ["P1"], ["E1"]], ["TF2", 0.4, [], ["E1"]]]),
+    (
+        "regulators",
+        {"gene": "GA", **LIVER},
+        [["TF1", 0.9, ["P1"], ["E1"]], ["TF2", 0.4, [], ["E1"]]],
+    ),
     ("regulators", {"gene": "GA", "tissue": "brain"}, [["TF1", 0.2, ["P1"], []]]),
     ("regulators", {"gene": "GA", "tissue": "body", "limit": 1}, [["TF1", 0.9, ["P1"], ["E1"]]]),
     ("regulators", {"gene": "TF1", **LIVER}, []),
@@ -37,7 +42,11 @@ CASES = [
         {"tf": "TF1", "min_weight": 0.4, **LIVER},
         [["GA", 0.9, ["P1"], ["E1"]], ["GB", 0.5, [], ["E1"]]],
     ),
-    ("neighbourhood", {"gene": ["GB", "GC"], **LIVER}, [["TF2", "GC", 0.8, 1], ["TF1", "GB", 0.5, 1]]),
+    (
+        "neighbourhood",
+        {"gene": ["GB", "GC"], **LIVER},
+        [["TF2", "GC", 0.8, 1], ["TF1", "GB", 0.5, 1]],
+    ),
     (
         "neighbourhood",
         {"gene": "GB", "depth": 3, "min_weight": 0.4, **LIVER},
@@ -111,7 +120,11 @@ CASES = [
     (
         "differences",
         {"gene": "TF2", "other": "brain", **LIVER},
-        [["TF2", "GB", 0.0, 0.6, -0.6], ["TF2", "GA", 0.4, 0.0, 0.4], ["TF1", "TF2", 0.3, 0.0, 0.3]],
+        [
+            ["TF2", "GB", 0.0, 0.6, -0.6],
+            ["TF2", "GA", 0.4, 0.0, 0.4],
+            ["TF1", "TF2", 0.3, 0.0, 0.3],
+        ],
     ),
     (
         "shared",
@@ -208,7 +221,9 @@ def test_cypher_is_read_only_unless_asked(kb):
 
 def test_a_lookup_imports_nothing_heavy(kb):
     words = ["-m", "cisgraph", "--home", kb.home, "query", "variants", "--trait", TRAIT]
-    ended = subprocess.run([sys.executable, "-X", "importtime", *words], capture_output=True, text=True)
+    ended = subprocess.run(
+        [sys.executable, "-X", "importtime", *words], capture_output=True, text=True
+    )
     assert ended.stdout == command(kb, *words[4:])
     assert len(ended.stdout.splitlines()) == 6
     assert not any(f" {it}." in ended.stderr for it in ("numpy", "pandas", "scipy", "pyarrow"))
@@ -233,7 +248,9 @@ def test_a_neighbourhood_is_the_same_in_every_form(kb, tmp_path):
 
 def test_an_answer_becomes_a_graph_that_keeps_its_names(kb, tmp_path):
     command(kb, "query", "variants", "--trait", TRAIT, "-o", tmp_path / "variants.graphml")
-    assert nx.get_edge_attributes(nx.read_graphml(tmp_path / "variants.graphml"), "interaction") == {
+    assert nx.get_edge_attributes(
+        nx.read_graphml(tmp_path / "variants.graphml"), "interaction"
+    ) == {
         **dict.fromkeys([("rs1", "E1"), ("rs2", LINKED)], "LIES_IN"),
         **dict.fromkeys([("TF1", "E1"), ("TF2", "E1")], "BINDS"),
         **dict.fromkeys([("E1", "GA"), ("E1", "GB"), (LINKED, "GB")], "REACHES"),

@@ -11,27 +11,39 @@ from cisgraph.analysis.gwas.genotypes import pack, to_bed
 from cisgraph.demo.genome import CHROMOSOMES
 from cisgraph.demo.simulate import PLACE, PLANTED, World, save
 from cisgraph.loader.files.panels.plink import BED_MAGIC
-from cisgraph.network import Indices
 
 SAMPLES, STUDY_SIZE = 200, 50_000
 SPACING, BLOCK = 8_000, 8
-NEIGHBOUR_R, CAUSAL_Z, TYPED_SHARE = 0.9, 4.5, 0.9
+NEIGHBOUR_R, CAUSAL_Z, STRONG_Z, TYPED_SHARE = 0.9, 4.5, 12.0, 0.9
 
 
-def write_association_study(world: World, folder: Path, seed: int = 0) -> None:
+def write_association_study(world: World, folder: Path, seed: int = 0) -> dict[str, str]:
     """The PLINK files `panel`; `gwas.tsv.gz` and a second study; and what else their steps read.
 
     LD decays within blocks, and each gene of the planted module holds a causal variant. Those of
     `stroke.tsv.gz` lie in the first tissue's module, and in a few genes of the planted one.
+    One variant, in an enhancer, is far stronger. Returns its name and that of its gene.
     """
     rng, genes = np.random.default_rng(seed), world.genome.genes
     per_chromosome = (int(genes["end"].max()) // (SPACING * BLOCK) + 1) * BLOCK
     frequency = rng.uniform(0.05, 0.95, CHROMOSOMES * per_chromosome // BLOCK)
-    variants = _write_panel(rng, frequency, per_chromosome, folder)
     first_rows = ((genes["chromosome"] - 1) * per_chromosome + genes["first"] // SPACING).to_numpy()
-    planted, first = world.modules.get(PLANTED, np.arange(0)), next(iter(world.modules.values()))
+    switches = world.switches.assign(
+        position=(world.switches["start"] + world.switches["end"]) // 2
+    )
+    distances = (switches["position"] - genes["first"].to_numpy()[switches["gene"]]).abs()
+    chromosome, position, gene = switches.loc[
+        distances.idxmin(), ["chromosome", "position", "gene"]
+    ]
+    strong = (chromosome - 1) * per_chromosome + position // SPACING
+    variants = _write_panel(rng, frequency, per_chromosome, {strong: position}, folder)
+    planted, first = world.modules[PLANTED], next(iter(world.modules.values()))
     for name, causal in [("gwas", planted), ("stroke", np.union1d(first, planted[::4]))]:
-        save(_study(rng, variants, frequency, first_rows[causal]), folder / f"{name}.tsv.gz")
+        effects = [
+            (strong, STRONG_Z) if (name, it) == ("gwas", gene) else (first_rows[it], CAUSAL_Z)
+            for it in causal
+        ]
+        save(_study(rng, variants, frequency, effects), folder / f"{name}.tsv.gz")
 
     (folder / "annotations").mkdir(exist_ok=True)
     lines = []
@@ -48,10 +60,15 @@ def write_association_study(world: World, folder: Path, seed: int = 0) -> None:
     pli = pd.DataFrame({"gene": genes["symbol"], "pLI": rng.beta(0.2, 0.5, len(genes)).round(4)})
     save(pli, folder / "pli.tsv")
     _write_locus(rng, folder)
+    return {"variant": variants["rsid"][strong], "gene": genes["symbol"][gene]}
 
 
 def _write_panel(
-    rng: np.random.Generator, frequency: NDArray[np.float64], per_chromosome: int, folder: Path
+    rng: np.random.Generator,
+    frequency: NDArray[np.float64],
+    per_chromosome: int,
+    moved: dict[int, int],
+    folder: Path,
 ) -> pd.DataFrame:
     blocks = len(frequency)
     haplotypes = rng.random((BLOCK, blocks, 2 * SAMPLES), np.float32) < frequency[:, None]
@@ -70,6 +87,7 @@ def _write_panel(
             "other_allele": bases[(first + rng.integers(1, 4, len(rows))) % 4],
         }
     )
+    variants.loc[list(moved), "base_pair_location"] = list(moved.values())
     dosages = haplotypes[..., :SAMPLES].astype(np.int8) + haplotypes[..., SAMPLES:]
     packed = pack(dosages.transpose(1, 0, 2).reshape(-1, SAMPLES))
     (folder / "panel.bed").write_bytes(BED_MAGIC + to_bed(packed, SAMPLES))
@@ -82,14 +100,14 @@ def _study(
     rng: np.random.Generator,
     variants: pd.DataFrame,
     frequency: NDArray[np.float64],
-    causal: Indices,
+    effects: list[tuple[int, float]],
 ) -> pd.DataFrame:
     z = rng.normal(size=(len(frequency), BLOCK))
     for step in range(1, BLOCK):
         z[:, step] = NEIGHBOUR_R * z[:, step - 1] + np.sqrt(1 - NEIGHBOUR_R**2) * z[:, step]
-    for row in causal.tolist():
+    for row, effect in effects:
         decay = NEIGHBOUR_R ** np.abs(np.arange(BLOCK) - row % BLOCK)
-        z[row // BLOCK] += rng.choice([-CAUSAL_Z, CAUSAL_Z]) * decay
+        z[row // BLOCK] += rng.choice([-effect, effect]) * decay
     frequency, scores = np.repeat(frequency, BLOCK), z.ravel()
     error = (2 * STUDY_SIZE * frequency * (1 - frequency)) ** -0.5
     statistics = variants.assign(
@@ -99,7 +117,9 @@ def _study(
         p_value=2 * ndtr(-np.abs(scores)),
         n=STUDY_SIZE,
     )
-    return statistics[rng.random(len(variants)) < TYPED_SHARE]
+    typed = rng.random(len(variants)) < TYPED_SHARE
+    typed[[row for row, effect in effects if effect == STRONG_Z]] = True
+    return statistics[typed]
 
 
 def _write_locus(rng: np.random.Generator, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""The demo: the circuits and GWAS of a simulated world, taken through the graph to a ranking."""
+"""The demo: the circuits and GWAS of a simulated world, taken through the graph to a report."""
 
 import shlex
 from pathlib import Path
@@ -37,7 +37,7 @@ def run_demo(folder: Path, seed: int = 0) -> pd.DataFrame:
     world = simulate(seed)
     world.write(inputs)
     world.write_evidence(inputs, seed)
-    write_association_study(world, inputs, seed)
+    planted = write_association_study(world, inputs, seed)
     log.info(
         f"Simulated a trait whose genes share their TFs in {PLANTED}; the files are in {inputs}"
     )
@@ -52,17 +52,23 @@ def run_demo(folder: Path, seed: int = 0) -> pd.DataFrame:
         knowledge.load_panel(inputs / "panel", build="hg19")
         knowledge.score_genes(TRAIT, panel="panel")
         result = knowledge.connectivity(TRAIT, tissues, seed=seed)
+        knowledge.finemap(TRAIT, panel="panel", seed=seed)
+        found = knowledge.query("genes", trait=TRAIT, limit=1).iloc[0]
+        lead = knowledge.finemapping(TRAIT).table.query("locus == @found.locus").nlargest(1, "pip")
+        report = knowledge.report(folder / "report.html", TRAIT, loci=3)
     finally:
         knowledge.stop()
 
     with (folder / "ranking.tsv").open("w") as file:
         write_table(columns_of(result.table), file, "tsv")
-    plots = save_plots(result, folder)
+    save_plots(result, folder)
     best = result.table.iloc[0]
     verdict = "the planted tissue" if best["tissue"] == PLANTED else f"though {PLANTED} was planted"
     log.info(
         f"\nFirst is {best['tissue']} (z = {best['z']:.1f}, q = {best['q']:.2g}), {verdict}.\n"
-        f"Look at {' and '.join(map(str, plots))}.\n"
+        f"The strongest locus leads from {lead['variant'].item()} to {found['gene']}; "
+        f"{planted['variant']} and {planted['gene']} were planted.\n"
+        f"Look at {report}.\n"
         "The server is stopped. To see the graph:\n"
         f"  cisgraph --home {shlex.quote(str(home))} db browser\n"
     )

@@ -28,7 +28,10 @@ CHIP_TFS = 4
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """`expression` is samples by elements. `modules` has each tissue's genes, by number."""
+    """`expression` is samples by elements. `modules` has each tissue's genes, by number.
+
+    `switches` are the enhancers of the planted module, which no other tissue uses.
+    """
 
     genome: Genome
     motifs: pd.DataFrame
@@ -36,6 +39,7 @@ class World:
     expression: NDArray[np.float32]
     modules: dict[str, Indices]
     scores: pd.DataFrame
+    switches: pd.DataFrame
 
     def write(self, folder: Path) -> None:
         """What `circuits infer` reads, the genes, and the trait's `scores.tsv`."""
@@ -183,4 +187,5 @@ def simulate(
         expression,
         modules,
         pd.DataFrame({"gene": genes["symbol"], "p": ndtr(-z)}),
+        genome.elements.iloc[own[[tissue == PLANTED for tissue, _ in tissues]].ravel()],
     )

@@ -34,16 +34,19 @@ PARTS = {
 # `<GIVEN>` and `<FOUND>` are `gene` and `tf`, in either order.
 ROUTES = """
     MATCH (<GIVEN>:<LABEL> {symbol: $symbol})
-    CALL (<GIVEN>) {
+    WITH *, COLLECT { MATCH (tissue:Tissue) WHERE tissue.name IN $tissues RETURN tissue } AS tissues
+    CALL (<GIVEN>, tissues) {
         MATCH (tf)-[edge:<NETWORK>]->(gene)
         RETURN <FOUND>, edge.weight AS weight, null AS promoter, null AS enhancer
-        UNION
+        UNION ALL
+        WITH * WHERE tissues <> []
         MATCH (tf)-[:BINDS]->(element)-[:INITIATES]->()-[:ISOFORM_OF]->(gene)
-        WHERE EXISTS { (element)-[:ACTIVE_IN]->(tissue) WHERE tissue.name IN $tissues }
-        RETURN <FOUND>, null AS weight, element.id AS promoter, null AS enhancer
-        UNION
+        WHERE EXISTS { (element)-[:ACTIVE_IN]->(tissue) WHERE tissue IN tissues }
+        RETURN DISTINCT <FOUND>, null AS weight, element.id AS promoter, null AS enhancer
+        UNION ALL
+        WITH * WHERE tissues <> []
         MATCH (tf)-[:BINDS]->(element)-[:<ENHANCES>]->()-[:ISOFORM_OF]->(gene)
-        RETURN <FOUND>, null AS weight, null AS promoter, element.id AS enhancer
+        RETURN DISTINCT <FOUND>, null AS weight, null AS promoter, element.id AS enhancer
     }
     WITH * ORDER BY promoter, enhancer
     WITH <FOUND>, max(weight) AS weight,

@@ -24,8 +24,10 @@ VARIANT = """
         MATCH path = ()-[binds:BINDS]->(element)
         RETURN path ORDER BY binds.confidence DESC LIMIT 3
     } AS tfs, COLLECT {
-        MATCH path = (element)-[tie:INITIATES|<ENHANCES>]->()-[:ISOFORM_OF*0..1]->(:Gene)
-        RETURN path ORDER BY tie.weight DESC LIMIT 2
+        MATCH path = (element)-[tie:INITIATES|<ENHANCES>]->()-[:ISOFORM_OF*0..1]->(gene:Gene)
+        WITH * ORDER BY tie.weight DESC
+        WITH gene, collect(path)[0] AS best, max(tie.weight) AS weight
+        RETURN best ORDER BY weight DESC LIMIT 2
     } AS genes
     LIMIT 1
 """

@@ -1,6 +1,7 @@
 """A network as GraphML, which Cytoscape opens, or as a scipy matrix with its labels."""
 
 from collections.abc import Iterator
+from os import PathLike
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
@@ -36,15 +37,15 @@ def _graphml(network: Network) -> Iterator[str]:
     yield "</graph>\n</graphml>\n"
 
 
-def write_graphml(network: Network, path: Path) -> None:
-    with path.open("w", encoding="utf-8") as file:
+def write_graphml(network: Network, path: str | PathLike[str]) -> None:
+    with Path(path).open("w", encoding="utf-8") as file:
         file.writelines(_graphml(network))
 
 
-def write_npz(network: Network, path: Path) -> None:
+def write_npz(network: Network, path: str | PathLike[str]) -> None:
     """`scipy.sparse.load_npz` reads the matrix, and `numpy.load` the `labels`."""
     matrix = network.matrix
-    with path.open("wb") as file:
+    with Path(path).open("wb") as file:
         np.savez(
             file,
             format=b"csr",

@@ -1,5 +1,6 @@
 """What Neo4j can do only while its server is stopped: import, dump, load and check."""
 
+import math
 import os
 import re
 import shutil
@@ -17,9 +18,11 @@ from cisgraph.server.settings import MB
 
 DATABASE = "neo4j"
 # The importer links as many types in one pass as its memory allows. Its time for an edge grows
-# with their number, and each pass reads the whole store, so there is a best number.
-TYPES_IN_A_PASS = 24
-_OWN_CACHE, _PER_NODE, _PER_NODE_AND_TYPE = 1020 * MB, 12, 39
+# with their number, and each pass reads the whole store, so the best number grows as the root of
+# all types: about 11 of 32, and 38 of 394.
+TYPES_PER_ROOT = 1.9
+DENSE_DEGREE = 50  # a node with as many relationships has them grouped by type
+_OWN_CACHE, _PER_NODE, _PER_NODE_AND_TYPE = 1020 * MB, 10, 39
 _STAGE = re.compile(r"^\((\d/\d)\) ([A-Za-z ]+) \d{4}-", re.MULTILINE)
 
 
@@ -29,11 +32,12 @@ def import_store(
     nodes: Sequence[Path],
     relationships: Sequence[tuple[str, Path]],
     node_count: int,
-    gene_count: int,
+    dense_nodes: int,
 ) -> None:
     """Build a store in the Neo4j folder `into`."""
     into.mkdir(parents=True, exist_ok=True)
-    memory = _OWN_CACHE + _PER_NODE * node_count + _PER_NODE_AND_TYPE * TYPES_IN_A_PASS * gene_count
+    in_a_pass = math.ceil(TYPES_PER_ROOT * math.sqrt(len({name for name, _ in relationships})))
+    memory = _OWN_CACHE + _PER_NODE * node_count + _PER_NODE_AND_TYPE * in_a_pass * dense_nodes
     arguments = [
         *("database", "import", "full", "--input-type=parquet", "--id-type=actual"),
         *("--path-pattern-style=none", f"--max-off-heap-memory={memory}", "--bad-tolerance=0"),

@@ -34,8 +34,6 @@ def safe_settings(bolt_port: int) -> dict[str, str]:
         ),
         # LOAD CSV could otherwise read the server's whole folder, the password included.
         "dbms.security.allow_csv_import_from_file_urls": "false",
-        # Browser would otherwise add every tissue's edges among the nodes that it shows.
-        "browser.post_connect_cmd": "config autoComplete: false",
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.preallocate": "false",
     }

@@ -33,27 +33,27 @@ def saved_queries(tx: Transaction) -> dict[str, str]:
     saved, parts = dict[str, str](), dict[str, str]()
 
     def add(name: str, title: str, statement: Statement) -> None:
-        saved[name] = f"// cisgraph: {title}\n{statement.pasteable()}"
+        saved[name] = f"// {title}\n{statement.pasteable()}"
 
     def picture(name: str, title: str, template: str) -> None:
         add(name, title.format_map(names), Statement(filled(template, **parts), names))
 
     if "variant" in names:
         parts["enhances"] = ENHANCES.of(the.stored[names["tissue"]]["suffix"])
-        picture("variant", "from {variant} to its genes and TFs in {tissue}", pictures.VARIANT)
+        picture("variant", "A variant: {variant} in {tissue}", pictures.VARIANT)
     if networks:
         own = networks.get(names.get("tissue", "")) or next(iter(networks.values()))
         others = [it for it in networks.values() if it is not own and it["directed"]]
         parts["network"] = relationship_of(own)
         parts["networks"] = any_of(map(relationship_of, [own, *others[: TISSUES_COMPARED - 1]]))
         names |= {"tissue": own["name"], **rows(tx, filled(pictures.SOME_EDGE, **parts))[0]}
-        picture("around", "the strongest edges of {gene} in {tissue}", pictures.REGULATORS)
+        picture("around", "Around {gene} in {tissue}", pictures.REGULATORS)
         if others and own["directed"]:
-            picture("across", "the regulators of {gene} in some tissues", pictures.ACROSS_TISSUES)
+            picture("across", "Across tissues: {gene}", pictures.ACROSS_TISSUES)
     else:
         others = []
     if "trait" in names:
-        picture("ranking", "the best tissues of {trait}", pictures.TISSUES)
+        picture("ranking", "Best tissues: {trait}", pictures.TISSUES)
     seconds = {
         "paths": names.get("tf"),
         "differences": others[0]["name"] if others else None,
@@ -68,7 +68,7 @@ def saved_queries(tx: Transaction) -> dict[str, str]:
             if name not in WITH_STATISTICS:
                 add(
                     f"query-{name}",
-                    f"query {name}",
+                    f"Query {name}",
                     STATEMENTS[name](the, **arguments).limited(ROWS_SHOWN),
                 )
     return saved

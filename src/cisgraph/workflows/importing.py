@@ -61,7 +61,7 @@ def import_tissues(writer: Writer, begin: Callable[[Transaction], list[Propertie
                 files.nodes,
                 files.relationships,
                 last_id + 1,
-                len(nodes.genes),
+                int((files.degrees >= offline.DENSE_DEGREE).sum()),
             )
     except NotCopyable as foreign:
         log.info(f"The graph holds {foreign}, so the faster offline import is not used")

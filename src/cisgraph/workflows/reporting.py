@@ -1,6 +1,6 @@
 """The report: what the graph knows of some traits, gathered section by section."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from itertools import combinations
@@ -47,8 +47,8 @@ class TraitReport:
     def __init__(self, store: Store, trait: Properties, loci: int) -> None:
         self._store, self._trait, self._name, self._loci = store, trait, trait["name"], loci
         self._graph, self._findings = store.for_reading(), list[str]()
-        self.results = self._graph.read(catalogue.results, [self._name])
-        self._current = self.results[~self.results["stale"].astype(bool)]
+        self._results = self._graph.read(catalogue.results, [self._name])
+        self._current = self._results[~self._results["stale"].astype(bool)]
 
     def _ask(self, name: str, **arguments: Any) -> pd.DataFrame:
         return _answer(self._store, name, trait=self._name, **arguments)
@@ -67,7 +67,7 @@ class TraitReport:
             )
         section.findings(self._findings)
         steps: list[tuple[str, bool, Callable[[Section], None]]] = [
-            ("Tissues", len(self.results) > 0, self._tissues),
+            ("Tissues", len(self._results) > 0, self._tissues),
             ("Transcription factors", len(self._current) > 0, self._tfs),
             ("Genes", "checksum" in trait, self._genes),
             ("Enrichment", "enrichment_run" in trait, self._enrichment),
@@ -88,7 +88,7 @@ class TraitReport:
             raise InputError("its inputs have changed; run `cisgraph connectivity` again")
         best, count = current.iloc[0], int((current["q"] < SIGNIFICANT_Q).sum())
         self._findings.append(
-            f"{count:,} of {len(current):,} tissues are significant by connectivity. The first is "
+            f"Connectivity is significant in {count:,} of {len(current):,} tissues. The first is "
             f"{best['tissue']} (z = {best['z']:.1f}, q = {best['q']:.2g})."
         )
         stored = self._graph.read(catalogue.tissue_nodes)
@@ -161,8 +161,8 @@ class TraitReport:
             .reset_index()
         )
         self._findings.append(
-            f"{len(loci):,} loci hold {len(mapped.sets):,} credible sets. "
-            f"{reached['variant'].nunique():,} of their variants lie in an active element."
+            f"Fine-mapped loci: {len(loci):,}. Credible sets: {len(mapped.sets):,}. "
+            f"Credible variants in an active element: {reached['variant'].nunique():,}."
         )
         if len(linked := reached.dropna(subset="gene") if len(reached) else reached):
             top = linked.iloc[linked["tissue"].map(self._tissue_ranks()).fillna(1e9).argmin()]
@@ -216,10 +216,7 @@ class TraitReport:
         section.table("From variant to element, gene, TF and tissue.", rows, BEST_ROWS)
 
 
-def write_report(
-    store: Store, output: Path, names: Names | None, loci: int, notes: Sequence[str] = ()
-) -> Path:
-    """`notes` are shown above the traits."""
+def write_report(store: Store, output: Path, names: Names | None, loci: int) -> Path:
     graph = store.for_reading()
     traits = chosen_traits(graph, names)
     if not 0 < len(traits) <= MOST_TRAITS:
@@ -230,12 +227,9 @@ def write_report(
     page.text(
         f"From GWAS to tissues, variants and genes, by cisgraph {__version__} on {date.today()}."
     )
-    for note in notes:
-        page.text(note)
-    reports = {name: TraitReport(store, trait, loci) for name, trait in traits.items()}
-    for name, report in reports.items():
-        report.write(page.part(name if len(traits) > 1 else "Results"))
-    results = pd.concat([report.results for report in reports.values()], ignore_index=True)
+    for name, trait in traits.items():
+        TraitReport(store, trait, loci).write(page.part(name if len(traits) > 1 else "Results"))
+    results = graph.read(catalogue.results, list(traits))
     if len(traits) > 1:
         _compare(store, page.part("The traits together"), list(traits), results)
     statement = "MATCH (n:Tissue|Panel|Annotation|GeneTable|BlockTable) RETURN DISTINCT n.run"

@@ -82,9 +82,7 @@ def stored_connectivity(
                 replaced.update(writer.graph.write(write_connectivity, rows, run))
     log.info(f"Stored as run {run.id}")
     if replaced:
-        log.info(
-            f"It replaces {', '.join(sorted(replaced))}, whose tables stay in the home"
-        )
+        log.info(f"It replaces {', '.join(sorted(replaced))}, whose tables stay in the home")
     return Connectivity(table, result.curves, run.id)
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from pyarrow import parquet
 
 from cisgraph.graph import Transaction, column, row
 from cisgraph.loader.graph.edges import Edges
+from cisgraph.network import Indices
 from cisgraph.queries.catalogue import Properties
 from cisgraph.queries.networks import types_in_use
 from cisgraph.schema.model import OWNER, VALUE_TYPES, Property
@@ -31,14 +33,24 @@ class NotCopyable(Exception):
 class ImportFiles:
     def __init__(self, folder: Path) -> None:
         self._folder, self._numbers = folder, count()
+        self._counting = Lock()
+        self.degrees = np.zeros(0, np.int64)  # by node id
         self.nodes: list[Path] = []
         self.relationships: list[tuple[str, Path]] = []
 
     def _save(self, columns: dict[str, object]) -> Path:
         path = self._folder / f"{next(self._numbers)}.parquet"
         ends = [name for name in columns if name.startswith(":")]
+        for name in {":START_ID", ":END_ID"} & columns.keys():
+            self._count(np.asarray(columns[name]))
         parquet.write_table(pa.table(columns), path, use_dictionary=ends, write_statistics=False)
         return path
+
+    def _count(self, ids: Indices) -> None:
+        with self._counting:
+            counts = np.bincount(ids, minlength=len(self.degrees))
+            counts[: len(self.degrees)] += self.degrees
+            self.degrees = counts
 
     def add(self, edges: Edges) -> None:
         hubs, others = edges.ends

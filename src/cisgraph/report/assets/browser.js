@@ -19,7 +19,9 @@ store("grass", style);
 store("cisgraphStyled", Object.keys(setup.style));
 
 const settings = stored("settings", {});
-if (setup.saved.length && /^(:play start|\/\/ cisgraph|$)/.test(settings.initCmd ?? "")) {
+const ownFirsts = [undefined, ":play start", stored("cisgraphFirst")];
+if (setup.saved.length && ownFirsts.includes(settings.initCmd)) {
   store("settings", { ...settings, initCmd: setup.saved[0], showWheelZoomInfo: false });
+  store("cisgraphFirst", setup.saved[0]);
 }
 location.replace(setup.address);
