@@ -39,13 +39,10 @@ def magnum_scores(trait: str) -> Path:
     return path
 
 
-def load_real_study(kb):
-    """On the 32 networks: JEME's links, two traits' scores, and two fine-mapped studies."""
+def load_links_and_height(kb):
+    """Beside the 32 networks: JEME's links, and a fine-mapped study of chromosome 22."""
     for cells, tissue in [("gm12878", "12_lymphocytes_of_b_lineage"), ("liver", "liver")]:
         kb.load_links(next(JEME.glob(f"{cells}.*")), build="hg19", tissue=tissue)
-    kb.load_scores(magma_file("rheumatoid_arthritis"), trait="arthritis")
-    kb.load_scores(magma_file("multiple_sclerosis"), trait="sclerosis")
     kb.load_panel(DENSE, build="hg19")
-    kb.load_gwas(ATRIAL_FIBRILLATION, trait="fibrillation", build="hg19")
     kb.load_gwas(GWAS / "chr21_22" / "ukb_height_chr22.fastGWA.gz", trait="height", build="hg19")
-    kb.finemap()
+    kb.finemap("height")

@@ -1,6 +1,6 @@
 """The named queries, on the 32 real networks and a circuit of the paper's size in 32 tissues.
 
-The circuit is simulated on the real genes' names. Beside three real studies there is a simulated
+The circuit is simulated on the real genes' names. Beside two real studies there is a simulated
 one of 100 loci, each with 20 credible variants of which one lies in an enhancer.
 """
 
@@ -43,7 +43,10 @@ def build(kb, folder):
     kb.load_genes(data.GENES, build="hg19", names=data.HGNC)
     show("load the circuit", seconds(lambda: kb.load_circuit(folder / "circuit")))
     show("load the 32 networks over Bolt", seconds(lambda: kb.load_network(data.NETWORKS)))
-    data.load_real_study(kb)
+    data.load_links_and_height(kb)
+    kb.load_scores(data.magma_file("rheumatoid_arthritis"), trait="arthritis")
+    kb.load_gwas(data.ATRIAL_FIBRILLATION, trait="fibrillation", build="hg19")
+    kb.finemap("fibrillation")
     kb.connectivity("arthritis", [REAL, SIMULATED])
     kb.cypher(MANY_LOCI, write=True)
 

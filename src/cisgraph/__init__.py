@@ -36,8 +36,10 @@ if TYPE_CHECKING:
     )
     from cisgraph.report.graph_files import write_graphml, write_npz
     from cisgraph.report.locus import plot_check, plot_locus
+    from cisgraph.study.running import run
     from cisgraph.workers import cluster
     from cisgraph.workflows.enrichment.annotations import Annotations
+    from cisgraph.workflows.fetching import fetch
     from cisgraph.workflows.file_connectivity import connectivity
 
 __all__ = [
@@ -63,6 +65,7 @@ __all__ = [
     "cluster",
     "connectivity",
     "enrichment",
+    "fetch",
     "finemap",
     "gwas",
     "plot_associations",
@@ -82,6 +85,7 @@ __all__ = [
     "plot_validation",
     "plot_weights",
     "plot_windows",
+    "run",
     "write_graphml",
     "write_npz",
 ]
@@ -93,6 +97,8 @@ _MODULES = {
     "knowledge_base": ["KnowledgeBase"],
     "network": ["Network"],
     "workers": ["cluster"],
+    "study.running": ["run"],
+    "workflows.fetching": ["fetch"],
     "report.atlas": ["plot_atlas"],
     "report.graph_files": ["write_graphml", "write_npz"],
     "report.connectivity": ["plot_curves", "plot_ranking", "plot_types"],

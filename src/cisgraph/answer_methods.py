@@ -9,7 +9,7 @@ import pandas as pd
 from cisgraph.loader.files.sources import PathLike
 from cisgraph.network import Network
 from cisgraph.queries.cypher import run_cypher
-from cisgraph.workflows.contents import Names
+from cisgraph.workflows.contents import Names, as_names
 from cisgraph.workflows.questions import graphs
 from cisgraph.workflows.questions.asking import ask
 from cisgraph.workflows.store import Store
@@ -52,8 +52,13 @@ class AnswerMethods:
         """A named query's answer as a network."""
         return graphs.as_network(ask(self._store, name, arguments))
 
-    def report(self, output: PathLike, trait: Names | None = None, *, loci: int = 50) -> Path:
-        """Write one HTML file on traits, by default all. So many `loci` of each are drawn."""
+    def report(
+        self, output: PathLike, trait: Names | None = None, *, loci: int = 50, notes: Names = ()
+    ) -> Path:
+        """Write one HTML file on traits, by default all, with `notes` of your own at the top.
+
+        So many `loci` of each trait are drawn.
+        """
         from cisgraph.workflows.reporting import write_report
 
-        return write_report(self._store, Path(output).expanduser(), trait, loci)
+        return write_report(self._store, Path(output).expanduser(), trait, loci, as_names(notes))

@@ -20,6 +20,10 @@ class GraphError(CisgraphError):
     """The database refused a statement, or holds something that cisgraph must not touch."""
 
 
+class NoLoci(InputError):
+    """A study has nothing to fine-map."""
+
+
 class UnknownName(InputError):
     """No gene, tissue, trait or run has this name."""
 

@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -54,8 +53,8 @@ def test_every_command_has_an_example_that_works(study, tmp_path):
         for line in context.command.epilog.splitlines()[2:]
     ]
     assert len(examples) >= len(commands)
-    runnable = [line for line in examples if line not in ("demo", "db stop")]  # tested elsewhere
-    runnable = [it for it in runnable if not it.startswith(("db backup", "db restore", "db check"))]
+    tested_elsewhere = ("demo", "run", "db stop", "db backup", "db restore", "db check")
+    runnable = [line for line in examples if not line.startswith(tested_elsewhere)]
     for line in sorted(runnable, key=lambda line: [*map(line.startswith, order)].index(True)):
         assert run(line).stdout or (tmp_path / line.split()[-1]).stat().st_size, line
     assert {"liver", "gut", "cluster_01", "retina"} - {*table("list tissues")["tissue"]} == {
@@ -179,11 +178,11 @@ def test_the_demo_finds_its_tissue_and_touches_no_other_graph(loaded, tmp_path):
         text=True,
     )
     assert ended.returncode == 0, ended.stderr
-    ranking = pd.read_table(io.StringIO(ended.stdout))
-    assert ranking.query("q < 0.05")["tissue"].tolist() == ["liver"]
-    assert re.search(r"leads from (\w+) to (\w+); \1 and \2 were planted", ended.stderr)
-    folder = tmp_path / "cisgraph-demo"
-    assert "The first is liver" in (folder / "report.html").read_text()
-    assert (folder / "demo_ranking.png").read_bytes().startswith(b"\x89PNG")
+    found, folder = pd.read_table(io.StringIO(ended.stdout)), tmp_path / "cisgraph-demo"
+    assert found["what"].tolist() == ["tissue", "variant", "gene"]
+    assert found["found"].tolist() == ["liver", *found["planted"][1:]]
+    assert (
+        "significant in 1 of 8 tissues. The first is liver" in (folder / "report.html").read_text()
+    )
     assert cisgraph.KnowledgeBase(folder / "home").status().state == "stopped"
     assert_frame_equal(loaded.list_runs(), runs)

@@ -50,7 +50,7 @@ def test_the_python_pages_code_runs():
 def test_the_pages_on_gwas_run(kb):
     run_commands("gwas.md", "gene-scores.md", "enrichment.md", "finemapping.md")
     assert kb.list_pathways()["pathway"][0] == "liver module"
-    run_commands("questions.md")
+    run_commands("questions.md", "coming-from.md")
 
 
 @pytest.mark.usefixtures("_among_the_demos_files")

@@ -1,4 +1,4 @@
-"""The 32 real networks, JEME's links and real fine-mapped loci in one graph."""
+"""The tutorial's graph of the 32 real networks, with JEME's links and real fine-mapped loci."""
 
 import gzip
 import subprocess
@@ -6,7 +6,10 @@ import sys
 
 import pytest
 
-from cisgraph import KnowledgeBase
+import cisgraph
+
+from ..commands.test_docs import run_commands
+from ..mirror import fill, serving
 
 B_CELLS = "12_lymphocytes_of_b_lineage"
 
@@ -14,20 +17,21 @@ B_CELLS = "12_lymphocytes_of_b_lineage"
 @pytest.fixture(scope="module")
 def kb(real, tmp_path_factory):
     """A server of its own, since emptying the shared one would take as long as the load."""
-    kb = KnowledgeBase(tmp_path_factory.mktemp("real"))
+    kb = cisgraph.KnowledgeBase(tmp_path_factory.mktemp("real"))
+    listing = [sys.executable, "-m", "cisgraph", "list", "traits"]
     try:
-        # Two commands on a new home must start one server between them.
-        listing = subprocess.Popen(
-            [sys.executable, "-m", "cisgraph", "--home", kb.home, "list", "traits"],
-            stdout=subprocess.DEVNULL,
-        )
-        kb.load_genes(real.GENES, build="hg19", names=real.HGNC)
-        assert listing.wait() == 0
         with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CISGRAPH_HOME", str(kb.home))
             patch.delenv("JAVA_TOOL_OPTIONS")
-            kb.load_network(real.NETWORKS)
-        real.load_real_study(kb)
-        kb.connectivity()
+            patch.chdir(tmp_path_factory.mktemp("tutorial"))
+            with subprocess.Popen(listing, stdout=subprocess.DEVNULL) as other:
+                started = kb.start()  # two commands on a new home must share one server
+            assert (other.returncode, kb.status().pid) == (0, started.pid)
+            with serving(fill(tmp_path_factory.mktemp("mirror"), real)):
+                run_commands("tutorial.md")
+        kb.load_scores(real.magma_file("multiple_sclerosis"), trait="sclerosis")
+        kb.connectivity("sclerosis")
+        real.load_links_and_height(kb)
         yield kb
     finally:
         kb.stop()
@@ -70,3 +74,27 @@ def test_real_variants_reach_genes_through_links_that_have_no_motifs(kb, real):
     assert first["gene"] in {*kb.query("elements", variant=first["variant"])["gene"]}
     genes = kb.query("genes", trait="height", locus=first["locus"]).set_index("gene")
     assert genes["pip"][first["gene"]] >= first["pip"]
+
+
+def test_a_real_study_of_two_chromosomes_says_what_they_cannot_support(kb, real, write):
+    study = write(
+        "study.toml",
+        f"""
+        build = "hg19"
+        genes = {{ path = '{real.GENES}', names = '{real.HGNC}' }}
+        panel = '{real.DENSE}'
+        networks = '{real.network_file("21_heart")}'
+        annotations = '{real.DATA / "annotations/baseline"}'
+        report = {{ loci = 1 }}
+        finemap = {{ iterations = 100 }}
+        gwas = {{ fibrillation = '{real.ATRIAL_FIBRILLATION}' }}
+        """,
+    )
+    outcomes = dict(cisgraph.run(study, kb)[["step", "outcome"]].to_numpy())
+    assert "2 chromosome(s) are scored" in outcomes.pop("connectivity")
+    assert [it[:4] for it in outcomes.values()] == ["done"] * 10
+    assert "TUBA8" in {*kb.query("genes", trait="fibrillation")["nearest"]}
+    report = study.with_suffix(".html").read_text()
+    assert all(
+        it in report for it in ("2 chromosome(s) are scored", "Credible sets", "<svg viewBox")
+    )

@@ -19,7 +19,7 @@ from cisgraph.cli.options import example, prints_table
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, help="Simulates another world.")
 @prints_table
 def demo(folder: Path, seed: int) -> Any:
-    """Infer circuits from simulated data, and find the planted tissue, variant and gene.
+    """Run a whole study on simulated data, and find the planted tissue, variant and gene.
 
     The demo has a graph of its own in its folder: it ignores --home and --uri, and leaves no
     server running.

@@ -21,6 +21,7 @@ from cisgraph.cli import (
     load,
     query,
     score_genes,
+    study,
     traits,
 )
 from cisgraph.cli.options import example, place_options
@@ -54,6 +55,9 @@ def main() -> None:
 
 for command in (
     demo.demo,
+    study.run,
+    study.fetch,
+    study.completion,
     db.db,
     load.load,
     contents.list_,

@@ -1,5 +1,6 @@
-"""The demo: the circuits and GWAS of a simulated world, taken through the graph to a report."""
+"""The demo: a simulated world, taken through a study to its report."""
 
+import json
 import shlex
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,28 @@ import pandas as pd
 from cisgraph.demo.association import write_association_study
 from cisgraph.demo.simulate import PLANTED, simulate
 from cisgraph.errors import InputError
+from cisgraph.home import replacing
 from cisgraph.knowledge_base import KnowledgeBase
 from cisgraph.progress import log
-from cisgraph.report.connectivity import save_plots
-from cisgraph.report.tables import columns_of, write_table
+from cisgraph.study.running import run
+from cisgraph.version import __version__
 from cisgraph.workflows.circuits.infer import infer
 
 TRAIT = "demo"
 MARK = ".cisgraph-demo"
+STUDY = f"""build = "hg19"
+genes = "inputs/genes.bed"
+circuit = "inputs/circuit"
+panel = "inputs/panel"
+annotations = "inputs/annotations"
+report = {{ path = "report.html", loci = 5 }}
+
+[gwas]
+{TRAIT} = "inputs/gwas.tsv.gz"
+
+[finemap]
+iterations = 200
+"""
 
 
 def infer_from(inputs: Path, circuit: Path, **options: Any) -> pd.DataFrame:
@@ -28,48 +43,48 @@ def infer_from(inputs: Path, circuit: Path, **options: Any) -> pd.DataFrame:
     return infer(circuit, **{**files, "build": "hg19", **options})
 
 
-def run_demo(folder: Path, seed: int = 0) -> pd.DataFrame:
-    if folder.exists() and any(folder.iterdir()) and not (folder / MARK).exists():
+def _planted_in(folder: Path, seed: int) -> dict[str, str]:
+    """Simulate the inputs, unless they are there. Returns the planted tissue, variant and gene."""
+    mark, inputs = folder / MARK, folder / "inputs"
+    if folder.exists() and any(folder.iterdir()) and not mark.exists():
         raise InputError(f"{folder} holds other files; choose a new folder with --folder")
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / MARK).touch()
-    inputs, home = folder / "inputs", folder / "home"
-    world = simulate(seed)
-    world.write(inputs)
-    world.write_evidence(inputs, seed)
-    planted = write_association_study(world, inputs, seed)
-    log.info(
-        f"Simulated a trait whose genes share their TFs in {PLANTED}; the files are in {inputs}"
-    )
-    infer_from(inputs, inputs / "circuit")
+    mark.touch()
+    *made_for, planted = json.loads(mark.read_bytes() or "[{}]")
+    if made_for != [__version__, seed] or not inputs.exists():
+        mark.write_bytes(b"")
+        world = simulate(seed)
+        world.write(inputs)
+        world.write_evidence(inputs, seed)
+        planted = {"tissue": PLANTED, **write_association_study(world, inputs, seed)}
+        log.info(f"Simulated a genome, its expression and a GWAS, in {inputs}")
+        infer_from(inputs, inputs / "circuit")
+        with replacing(mark) as file:
+            file.write(json.dumps([__version__, seed, planted]).encode())
+    return dict(planted)
 
+
+def run_demo(folder: Path, seed: int = 0) -> pd.DataFrame:
+    planted, home = _planted_in(folder, seed), folder / "home"
+    (folder / "study.toml").write_text(STUDY)
     # An empty URI means this home's own server, whatever the environment names.
-    knowledge = KnowledgeBase(home, uri="")
+    kb = KnowledgeBase(home, uri="")
     try:
-        knowledge.load_genes(inputs / "genes.bed", build="hg19")
-        tissues = knowledge.load_circuit(inputs / "circuit")["tissue"]
-        knowledge.load_gwas(inputs / "gwas.tsv.gz", trait=TRAIT, build="hg19")
-        knowledge.load_panel(inputs / "panel", build="hg19")
-        knowledge.score_genes(TRAIT, panel="panel")
-        result = knowledge.connectivity(TRAIT, tissues, seed=seed)
-        knowledge.finemap(TRAIT, panel="panel", seed=seed)
-        found = knowledge.query("genes", trait=TRAIT, limit=1).iloc[0]
-        lead = knowledge.finemapping(TRAIT).table.query("locus == @found.locus").nlargest(1, "pip")
-        report = knowledge.report(folder / "report.html", TRAIT, loci=3)
+        run(folder / "study.toml", kb)
+        tissue = kb.list_results(TRAIT).iloc[0]
+        gene = kb.query("genes", trait=TRAIT, tissue=tissue["tissue"], limit=1).iloc[0]
+        variants = kb.finemapping(TRAIT).table
+        variant = variants[variants["locus"] == gene["locus"]].nlargest(1, "pip").iloc[0]
     finally:
-        knowledge.stop()
-
-    with (folder / "ranking.tsv").open("w") as file:
-        write_table(columns_of(result.table), file, "tsv")
-    save_plots(result, folder)
-    best = result.table.iloc[0]
-    verdict = "the planted tissue" if best["tissue"] == PLANTED else f"though {PLANTED} was planted"
+        kb.stop()
     log.info(
-        f"\nFirst is {best['tissue']} (z = {best['z']:.1f}, q = {best['q']:.2g}), {verdict}.\n"
-        f"The strongest locus leads from {lead['variant'].item()} to {found['gene']}; "
-        f"{planted['variant']} and {planted['gene']} were planted.\n"
-        f"Look at {report}.\n"
-        "The server is stopped. To see the graph:\n"
+        f"\nOpen {folder / 'report.html'}. The server is stopped; to see the graph:\n"
         f"  cisgraph --home {shlex.quote(str(home))} db browser\n"
     )
-    return result.table
+    found = [
+        ("tissue", tissue["tissue"], f"first by connectivity, with q = {tissue['q']:.2g}"),
+        ("variant", variant["variant"], f"a PIP of {variant['pip']:.2f} at the strongest locus"),
+        ("gene", gene["gene"], f"reached by a PIP of {gene['pip']:.2f} through an element"),
+    ]
+    rows = [(what, planted[what], name, why) for what, name, why in found]
+    return pd.DataFrame(rows, columns=["what", "planted", "found", "evidence"])

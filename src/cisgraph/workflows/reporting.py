@@ -216,7 +216,9 @@ class TraitReport:
         section.table("From variant to element, gene, TF and tissue.", rows, BEST_ROWS)
 
 
-def write_report(store: Store, output: Path, names: Names | None, loci: int) -> Path:
+def write_report(
+    store: Store, output: Path, names: Names | None, loci: int, notes: list[str]
+) -> Path:
     graph = store.for_reading()
     traits = chosen_traits(graph, names)
     if not 0 < len(traits) <= MOST_TRAITS:
@@ -227,6 +229,8 @@ def write_report(store: Store, output: Path, names: Names | None, loci: int) -> 
     page.text(
         f"From GWAS to tissues, variants and genes, by cisgraph {__version__} on {date.today()}."
     )
+    for note in notes:
+        page.text(note)
     for name, trait in traits.items():
         TraitReport(store, trait, loci).write(page.part(name if len(traits) > 1 else "Results"))
     results = graph.read(catalogue.results, list(traits))

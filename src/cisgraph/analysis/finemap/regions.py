@@ -14,7 +14,7 @@ from cisgraph.analysis.gwas.matching import match, placed_by
 from cisgraph.analysis.gwas.variants import UNPLACED, Gwas, Panel, sites, taken, variant_names
 from cisgraph.analysis.intervals import CHROMOSOME_SPACING, Intervals, Positions
 from cisgraph.analysis.nearest import points_of
-from cisgraph.errors import InputError
+from cisgraph.errors import InputError, NoLoci
 from cisgraph.tally import Tally
 
 LEAST_N_SHARE = 0.5
@@ -27,7 +27,7 @@ def hits(studies: Sequence[Gwas]) -> pd.DataFrame:
         [sites(it.variants)[it.column("neg_log10_p") > -np.log10(HIT_P)] for it in studies]
     )
     if not len(site := site[site < UNPLACED]):
-        raise InputError(f"no variant has p below {HIT_P}; name the loci with --regions")
+        raise NoLoci(f"no variant has p below {HIT_P}; name the loci with --regions")
     left = np.minimum(site % CHROMOSOME_SPACING - 1, HIT_DISTANCE)
     return Intervals(site - 1, site).widened(left, HIT_DISTANCE).merged().table()
 
