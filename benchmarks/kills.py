@@ -8,6 +8,7 @@ import argparse
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -15,8 +16,6 @@ import zipfile
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-
-import psutil
 
 from cisgraph import KnowledgeBase
 from cisgraph.queries import conformance
@@ -113,8 +112,7 @@ class Trials:
         if victim != "command":
             for role in ("server", "admin"):
                 for process in java.running_with(f"-Dcisgraph.{role}={self.kb.home / 'server'}"):
-                    with suppress(psutil.NoSuchProcess):
-                        process.kill()
+                    java.kill(process)
         errors = command.communicate()[1].decode()
         assert "Traceback" not in errors, errors
         (old, new), now = self.outcomes[task], self.state()
@@ -136,16 +134,19 @@ def full_disk(disk, world):
             command = trials.launch("replace")
             while kb._connection.graph().read(lambda tx: not list(conformance.count_faults(tx))):
                 assert command.poll() is None
+            command.send_signal(signal.SIGSTOP)
             with suppress(OSError), filler.open("wb", buffering=0) as file:
                 os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(disk).free - 2**16)
                 file.seek(0, os.SEEK_END)
                 while True:
                     file.write(bytes(4096))
+            command.send_signal(signal.SIGCONT)
             errors = command.communicate()[1].decode()
+            show("a full disk", errors.splitlines()[-1])
             assert (command.returncode, "Traceback" in errors) == (1, False), errors
             filler.unlink()
             assert trials.state() in trials.outcomes["replace"]
-            show("a full disk", errors.splitlines()[-1])
+            assert {*kb.check()["outcome"]} == {"ok"}
         finally:
             filler.unlink(missing_ok=True)
             kb.stop()
@@ -172,7 +173,8 @@ def main():
                     trials.learn(task)
                 left[outcome := trials.kill(task, victim)] += 1
                 show(task, victim, outcome)
-            show(*(f"{name}: {count}" for name, count in left.items()), *kb.check()["outcome"])
+            if left:
+                show(*(f"{name}: {n}" for name, n in left.items()), *kb.check()["outcome"])
         finally:
             kb.stop()
 

@@ -15,6 +15,13 @@ from cisgraph.home import Commits
 Transaction = neo4j.ManagedTransaction | neo4j.Transaction
 
 
+_HALTED = ("needs to be restarted", "Could not append transaction")
+
+
+class _Halted(ServerError):
+    """The database serves nothing more until its server is restarted."""
+
+
 @dataclass(frozen=True)
 class Address:
     """`pid` is that of a home's own server."""
@@ -27,11 +34,14 @@ class Address:
 
 
 class Graph:
-    """`locate` waits until the server runs. A restart, as for a backup, is followed."""
+    """`locate` waits until the server runs, and first ends the halted one that it is given.
 
-    def __init__(self, locate: Callable[[], Address], commits: Commits) -> None:
+    A restart, as for a backup, is followed.
+    """
+
+    def __init__(self, locate: Callable[[Address | None], Address], commits: Commits) -> None:
         self._locate, self.commits, self._moving = locate, commits, Lock()
-        self._connect(locate())
+        self._connect(locate(None))
 
     def _connect(self, address: Address) -> None:
         self.uri = address.uri
@@ -55,10 +65,10 @@ class Graph:
         self._bookmarks = None if address.pid else neo4j.GraphDatabase.bookmark_manager()
         self._driver, self._address = driver, address
 
-    def follow(self) -> Address:
+    def follow(self, halted: Address | None = None) -> Address:
         """Connect anew if the server has been restarted."""
         with self._moving:
-            if (address := self._locate()) != self._address:
+            if (address := self._locate(halted)) != self._address:
                 earlier = self._driver
                 self._connect(address)
                 earlier.close()
@@ -77,8 +87,8 @@ class Graph:
         before = self._address
         try:
             return self.commits.between(once)
-        except GraphError, ServerError:
-            if self.follow() == before:
+        except (GraphError, ServerError) as error:
+            if self.follow(before if isinstance(error, _Halted) else None) == before:
                 raise
         return self.commits.between(once)
 
@@ -135,6 +145,14 @@ class Graph:
             if error.code == "Neo.ClientError.Statement.AccessMode":
                 raise GraphError(
                     "this statement changes the graph; allow that with --write"
+                ) from error
+            if isinstance(error, exceptions.DatabaseUnavailable) or (
+                isinstance(error, exceptions.DatabaseError)
+                and any(words in (error.message or "") for words in _HALTED)
+            ):
+                raise _Halted(
+                    "Neo4j's database has stopped, perhaps because its disk is full. If so, free "
+                    "some space; the next command then goes on from here"
                 ) from error
             raise GraphError(f"Neo4j says: {error.message}") from error
         except exceptions.DriverError as error:

@@ -140,10 +140,11 @@ def test_a_damaged_file_is_refused_with_its_cause(write, kind, cause):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(sources, "LARGEST_FILE"), (delimited, "LARGEST_TEXT")]
+    ("module", "limit"),
+    [(sources, "LARGEST_FILE"), (delimited, "LARGEST_TEXT"), (delimited, "MOST_ROWS")],
 )
 def test_a_file_over_a_limit_is_refused(write, monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 10)
+    monkeypatch.setattr(module, limit, 2)
     with pytest.raises(InputError, match="over the limit"):
         read.edges(write("big.txt", text(TABLES["network"][0])))
 

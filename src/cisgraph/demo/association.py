@@ -32,9 +32,8 @@ def write_association_study(world: World, folder: Path, seed: int = 0) -> dict[s
         position=(world.switches["start"] + world.switches["end"]) // 2
     )
     distances = (switches["position"] - genes["first"].to_numpy()[switches["gene"]]).abs()
-    chromosome, position, gene = switches.loc[
-        distances.idxmin(), ["chromosome", "position", "gene"]
-    ]
+    nearest = switches[["chromosome", "position", "gene"]].to_numpy()[distances.argmin()]
+    chromosome, position, gene = nearest.tolist()
     strong = (chromosome - 1) * per_chromosome + position // SPACING
     variants = _write_panel(rng, frequency, per_chromosome, {strong: position}, folder)
     planted, first = world.modules[PLANTED], next(iter(world.modules.values()))

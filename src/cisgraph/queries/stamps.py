@@ -21,7 +21,8 @@ STAMPS = """
         UNWIND [['gwas', n.gwas, false], ['scores', n.checksum, n.stale],
                 ['connectivity', results[0].run, any(it IN results WHERE it.stale)],
                 ['enrich', n.enrichment_run, n.enrichment_stale],
-                ['loci', n.loci_run, n.loci_stale], ['finemap', n.finemap_run, n.finemap_stale]] AS it
+                ['loci', n.loci_run, n.loci_stale],
+                ['finemap', n.finemap_run, n.finemap_stale]] AS it
         WITH * WHERE NOT coalesce(it[2], false)
         RETURN it[0] + ':' + n.name AS name, it[1] AS stamp
     }

@@ -67,6 +67,13 @@ def is_alive(process: psutil.Process) -> bool:
         return False
 
 
+def kill(process: psutil.Process) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process.kill()
+    while is_alive(process):
+        time.sleep(0.05)
+
+
 def last_words(log: Path) -> str:
     lines = [it for it in log.read_text(errors="replace").splitlines() if it.strip("- ")]
     causes = [line for line in lines if line.startswith("Caused by") or "ERROR" in line]
@@ -118,7 +125,4 @@ class Admin:
     def end_orphans(self) -> None:
         """The tool outlives a command that is killed."""
         for process in running_with(self._mark):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-            while is_alive(process):
-                time.sleep(0.05)
+            kill(process)

@@ -98,6 +98,13 @@ class ManagedServer:
             self._settle()
             yield
 
+    def end_halted(self, pid: int | None) -> None:
+        """Its database has given up, as on a full disk, so there is nothing to shut down."""
+        with self._turn():
+            if (process := self._process()) and process.pid == pid:
+                log.info("Neo4j's database has stopped, so its server is started anew")
+                java.kill(process)
+
     @contextmanager
     def _turn(self) -> Iterator[None]:
         self.folder.mkdir(mode=0o700, exist_ok=True)

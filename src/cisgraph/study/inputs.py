@@ -1,6 +1,7 @@
 """A study's inputs: each is first read without a server, and later loaded."""
 
 from functools import cached_property
+from typing import Any
 
 from cisgraph.knowledge_base import KnowledgeBase
 from cisgraph.loader.files.builds import check_builds
@@ -70,7 +71,8 @@ class Checker:
 
 def load(kb: KnowledgeBase, it: Input, build: str) -> list[str]:
     """Returns the names of the stamps of what it stored."""
-    path, placed = it.paths[0], {"build": build} | it.options
+    path = it.paths[0]
+    placed: dict[str, Any] = {"build": build} | it.options
     match it.kind:
         case "genes":
             kb.load_genes(path, **placed)

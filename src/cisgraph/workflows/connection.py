@@ -38,9 +38,11 @@ class Connection:
         """Connect, starting the home's server if it is not running."""
         from cisgraph.graph import Address, Graph  # slow to import; `db status` needs no driver
 
-        def locate() -> Address:
+        def locate(halted: Address | None) -> Address:
             if self.uri:
                 return Address(self.uri, self.user, self._password, self._database)
+            if halted:
+                self.server.end_halted(halted.pid)
             status = self.server.start()
             return Address(str(status.uri), USER, self.server.password(), "neo4j", status.pid)
 

@@ -67,7 +67,7 @@ def load_networks(
                 checked.append(staged)
                 if len(checked) < len(entries):  # so that a hopeless load ends early
                     new = [it for it in checked if it.name not in stored]
-                    _check_disk(writer, new, f"With {len(checked):,} files read, this load")
+                    check_disk(writer, new, f"With {len(checked):,} files read, this load")
                 advance(1)
         outcomes = write_tissues(writer, checked, run, network_type)
     return pd.DataFrame(
@@ -99,7 +99,7 @@ def stage_network(
     return writer.staging.save(name, resolved).described(cut=cut)
 
 
-def _check_disk(writer: Writer, tissues: list[Staged], task: str) -> str:
+def check_disk(writer: Writer, tissues: list[Staged], task: str) -> str:
     count = sum(staged.relationships for staged in tissues)
     size = BYTES_PER_EDGE * count + min(LOG_BYTES_PER_EDGE * count, MOST_LOG_BYTES) + SPARE_BYTES
     if writer.server is None:
@@ -119,7 +119,7 @@ def write_tissues(
         had = "checksum" if NETWORK_PART in staged.parts else LINKS_PART
         outcomes[staged.name] = "replaced" if had in stored.get(staged.name, {}) else "loaded"
     if changed:
-        log.info(_check_disk(writer, changed, "This load"))
+        log.info(check_disk(writer, changed, "This load"))
 
     def begin(tx: Transaction, some: list[Staged] = changed) -> list[Properties]:
         return [_begin(tx, it, stored.get(it.name, {}), run, network_type) for it in some]

@@ -21,6 +21,7 @@ from cisgraph.tally import Tally
 
 LARGEST_TEXT = 2**30
 LONGEST_LINE = 100_000
+MOST_ROWS = 50_000_000
 PIECE = 2**22
 SAMPLE_LINES = 200
 SPACES = " "
@@ -136,6 +137,8 @@ def read_table(source: Source, is_header: IsHeader, tally: Tally, *, columns: in
         whole = _Lines(source.origin, file.read(LARGEST_TEXT + 1))
     if len(whole.text) > LARGEST_TEXT:
         raise InputError(f"{source.origin} unpacks to over the limit of {LARGEST_TEXT >> 30} GB")
+    if len(whole.text) > MOST_ROWS and whole.text.count("\n") > MOST_ROWS:
+        raise InputError(f"{source.origin} has over the limit of {MOST_ROWS:,} rows")
     return _Layout(whole, is_header, tally, columns).first_table(whole)
 
 

@@ -23,7 +23,7 @@ from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map, readers
 from cisgraph.workflows.circuits.opening import open_circuit, under_names
 from cisgraph.workflows.contents import Names, check_stored_builds, choose
-from cisgraph.workflows.load_networks import stage_network, write_tissues
+from cisgraph.workflows.load_networks import check_disk, stage_network, write_tissues
 from cisgraph.workflows.store import Store
 
 
@@ -77,6 +77,7 @@ def load_circuit(
                 "no tissue has an edge: no element with a motif and an isoform is active"
             )
         if not stored:
+            check_disk(writer, checked, "This load")  # before the shared layers are written
             own_genes = sorted({*circuit.isoforms["gene"], *filter(names.is_gene, circuit.tfs)})
             with circuits.adding_circuit(
                 graph, writer.staging, circuit_id, checksum, circuit.build, run
