@@ -20,6 +20,7 @@ from .circuits import PAPER
 from .measure import command_cost, scratch, seconds, show, slowness
 
 REAL, SIMULATED = "10_lymphocytes", "tissue0"
+SLOW = ("tfs", "drivers", "specific", "shared")  # the others are repeated, to warm Java up
 MANY_LOCI = """
     MATCH (e:Enhancer) WHERE EXISTS { ()-[:BINDS]->(e) } AND EXISTS { (e)-[:ACTIVE_IN]->() }
     WITH e ORDER BY e.start % 997, e.id LIMIT 100
@@ -83,7 +84,7 @@ def questions(kb):
 def time_questions(kb, cases):
     show("query", "on", "rows", "python_ms", "slowest_ms", "command_s")
     for name, label, calls in cases:
-        rows = median(len(kb.query(name, **it)) for it in calls)
+        rows = median(len(kb.query(name, **it)) for it in calls * (1 if name in SLOW else 4))
         times = [1e3 * seconds(lambda: kb.query(name, **it), 3) for it in calls]  # noqa: B023
         words = [f"--{key.replace('_', '-')}={value}" for key, value in calls[0].items()]
         command = command_cost("--home", kb.home, "query", name, *words).wall

@@ -9,7 +9,7 @@ from cisgraph.queries import catalogue
 from cisgraph.queries.catalogue import Properties
 from cisgraph.queries.genes import symbols_of
 from cisgraph.queries.statement import any_of
-from cisgraph.schema.model import CIRCUIT_PART, LINKS_PART, READY
+from cisgraph.schema.model import READY
 from cisgraph.schema.relationships import ENHANCES, network_type
 
 Place = tuple[str, int, int]  # as in BED
@@ -51,16 +51,26 @@ class Subjects:
         self.tx = tx
         self.used: dict[str, Properties] = {}
         self.notes: list[str] = []
+        self._seen: dict[str, Properties] = {}
 
     @cached_property
     def stored(self) -> dict[str, Properties]:
-        return catalogue.tissue_nodes(self.tx)
+        return {it["name"]: it for it in self._find("MATCH (tissue:Tissue)")}
+
+    def _find(self, match: str, **parameters: object) -> list[Properties]:
+        statement = f"{match} WITH DISTINCT tissue RETURN properties(tissue) ORDER BY tissue.name"
+        found = column(self.tx, statement, **parameters)
+        self._seen |= {it["name"]: it for it in found}
+        return found
 
     def gene(self, name: str) -> str:
         return symbols_of(self.tx, [name])[0]
 
     def tissue(self, name: str) -> Properties:
-        tissue = self.stored[known_name("tissue", name, self.stored)]
+        # Hundreds of tissues take longer to list than a lookup does to answer.
+        if name not in self._seen:
+            self._find("MATCH (tissue:Tissue {name: $name})", name=name)
+        tissue = self._seen.get(name) or self.stored[known_name("tissue", name, self.stored)]
         if tissue["state"] != READY:
             raise GraphError(
                 f"tissue {tissue['name']!r} is still {tissue['state']}; try again later"
@@ -77,15 +87,13 @@ class Subjects:
 
     def with_elements(self, names: list[str] | None) -> list[Properties]:
         """Of these tissues and their members, or of all: those that have a circuit or links."""
-        chosen = list(self.stored)
-        if names is not None:
-            statement = """
-                MATCH (whole:Tissue)<-[:MEMBER_OF*0..]-(part) WHERE whole.name IN $names
-                RETURN DISTINCT part.name AS name ORDER BY name
-            """
-            chosen = column(self.tx, statement, names=[self.tissue(it)["name"] for it in names])
-        whole = (self.stored[name] for name in chosen if self.stored[name]["state"] == READY)
-        return [it for it in whole if CIRCUIT_PART in it or LINKS_PART in it]
+        wanted = "tissue.state = 'ready' AND coalesce(tissue.circuit, tissue.links) IS NOT NULL"
+        if names is None:
+            return self._find(f"MATCH (tissue:Tissue) WHERE {wanted}")
+        members = "MATCH (whole:Tissue)<-[:MEMBER_OF*0..]-(tissue) WHERE whole.name IN $names"
+        return self._find(
+            f"{members} AND {wanted}", names=[self.tissue(it)["name"] for it in names]
+        )
 
     def element_types(self, tissues: list[Properties]) -> dict[str, str]:
         """The parts of a statement that name these tissues' links and regulators."""
