@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from cisgraph.analysis.connectivity.enrichment import effort_for, measure_enrichment
-from cisgraph.analysis.connectivity.options import NULLS, Options
+from cisgraph.analysis.connectivity.options import NULLS, ConnectivityOptions
 
 from .null_data import KINDS, PAIRS, NullData
 
@@ -19,7 +19,7 @@ def p_values(null_data, kind, sets, tissues=1, **settings):
         measure_enrichment(
             null_data.wiring,
             null_data.draw(kind, rng),
-            Options(seed=seed, **settings),
+            ConnectivityOptions(seed=seed, **settings),
             effort_for(tissues),
         ).p
         for seed in range(sets)

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import stats
 
 from cisgraph import gwas
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.analysis.connectivity.tissues import rank_tissues
 from cisgraph.analysis.gene_scores.options import ScoreOptions
 from cisgraph.analysis.gwas.genotypes import minor_frequencies, standardised
@@ -72,7 +72,7 @@ def null_connectivity(tables, genes, tissues, **settings):
     names = read_gene_table(data.GENES, (), {}).names
     scores = {f"null {n}": it.set_index("gene")["neg_log10_p"] for n, it in enumerate(tables)}
     with open_networks([*map(data.network_file, tissues)], names, Layout(), None) as opened:
-        return rank_tissues(opened.networks, scores, genes, Options(**settings)).table
+        return rank_tissues(opened.networks, scores, genes, ConnectivityOptions(**settings)).table
 
 
 def for_clumping(statistics, panel):

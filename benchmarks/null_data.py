@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.analysis.connectivity.wiring import Selection, Wiring, rankable_genes
 from cisgraph.loader.files.networks import Layout, read_network
 from cisgraph.loader.files.scores import ScoreColumns, read_scores
@@ -30,9 +30,11 @@ class NullData:
         self.network = network = read_network(source, table.names, Layout(), Tally()).network
         source = read_source(data.magma_file(trait))
         scores = by_symbol(read_scores(source, table.names, ScoreColumns(), Tally()))
-        genes = rankable_genes(table.coordinates, Options())
-        selection = Selection(network, genes[genes["symbol"].isin(scores.index)], Options())
-        self.wiring = Wiring(selection, Options.neighbour_distance, threads=1)
+        genes = rankable_genes(table.coordinates, ConnectivityOptions())
+        selection = Selection(
+            network, genes[genes["symbol"].isin(scores.index)], ConnectivityOptions()
+        )
+        self.wiring = Wiring(selection, ConnectivityOptions.neighbour_distance, threads=1)
         self.scores = scores[self.wiring.genes["symbol"]].to_numpy()
         self._similar = {
             "length": (self.wiring.genes["end"] - self.wiring.genes["start"]).to_numpy(),

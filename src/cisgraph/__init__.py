@@ -38,9 +38,9 @@ if TYPE_CHECKING:
     from cisgraph.report.locus import plot_check, plot_locus
     from cisgraph.study.running import run
     from cisgraph.workers import cluster
+    from cisgraph.workflows.connectivity.files import connectivity
     from cisgraph.workflows.enrichment.annotations import Annotations
     from cisgraph.workflows.fetching import fetch
-    from cisgraph.workflows.file_connectivity import connectivity
 
 __all__ = [
     "Annotations",
@@ -125,7 +125,7 @@ _MODULES = {
     "report.locus": ["plot_check", "plot_locus"],
     "circuit": ["Findings"],
     "analysis.circuits.clustering": ["Clustering"],
-    "workflows.file_connectivity": ["connectivity"],
+    "workflows.connectivity.files": ["connectivity"],
 }
 
 

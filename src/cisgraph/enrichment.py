@@ -1,5 +1,6 @@
 """`enrich`, `loci`, `compare-traits` and `gene-sets` on files, for Python users. No server runs."""
 
+import os
 from collections.abc import Callable, Iterable
 from typing import Unpack
 
@@ -11,8 +12,9 @@ from cisgraph.analysis.enrichment.options import (
     LocusOptions,
     LocusSettings,
 )
-from cisgraph.analysis.enrichment.result import LOCI, Comparison, Enrichment, Loci, stacked
+from cisgraph.analysis.enrichment.result import LOCI, Comparison, Enrichment, Loci
 from cisgraph.analysis.gwas.variants import Gwas, Panel
+from cisgraph.analysis.tables import stacked
 from cisgraph.errors import InputError
 from cisgraph.loader.files.builds import known_build
 from cisgraph.loader.files.regions import read_regions
@@ -92,7 +94,7 @@ def loci(
 def _tables(
     given: Tables, reader: Callable[[Source, Tally], pd.DataFrame], empty: pd.DataFrame
 ) -> pd.DataFrame:
-    listed = [given] if isinstance(given, pd.DataFrame | str) else list(given)
+    listed = [given] if isinstance(given, pd.DataFrame | str | os.PathLike) else list(given)
     read = [it if isinstance(it, pd.DataFrame) else read_file(reader, it, {}) for it in listed]
     return stacked([empty, *read])
 

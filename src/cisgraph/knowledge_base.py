@@ -7,7 +7,12 @@ import pandas as pd
 
 from cisgraph.analysis.circuits.clustering import Clustering
 from cisgraph.analysis.circuits.options import LINKAGES
-from cisgraph.analysis.connectivity.options import MEMORY_GB, Options, Resources, Settings
+from cisgraph.analysis.connectivity.options import (
+    MEMORY_GB,
+    ConnectivityOptions,
+    ConnectivitySettings,
+    Resources,
+)
 from cisgraph.analysis.connectivity.result import Connectivity
 from cisgraph.answer_methods import AnswerMethods
 from cisgraph.circuit import Findings
@@ -23,12 +28,12 @@ from cisgraph.workflows.circuits import stored
 from cisgraph.workflows.circuits.compare import describe_networks
 from cisgraph.workflows.circuits.opening import NetworkSet
 from cisgraph.workflows.connection import Connection
+from cisgraph.workflows.connectivity.stored import saved_connectivity, stored_connectivity
 from cisgraph.workflows.contents import Names
-from cisgraph.workflows.load_genes import load_genes
-from cisgraph.workflows.load_networks import load_networks
-from cisgraph.workflows.load_scores import load_scores
+from cisgraph.workflows.loading.genes import load_genes
+from cisgraph.workflows.loading.networks import load_networks
+from cisgraph.workflows.loading.scores import load_scores
 from cisgraph.workflows.store import Store
-from cisgraph.workflows.stored_connectivity import saved_connectivity, stored_connectivity
 
 
 class KnowledgeBase(TraitMethods, AnswerMethods):
@@ -242,7 +247,7 @@ class KnowledgeBase(TraitMethods, AnswerMethods):
         by_type: bool = False,
         threads: int | None = None,
         memory_gb: float = MEMORY_GB,
-        **settings: Unpack[Settings],
+        **settings: Unpack[ConnectivitySettings],
     ) -> Connectivity:
         """Rank tissues for traits (by default all of both), and store the results.
 
@@ -250,7 +255,7 @@ class KnowledgeBase(TraitMethods, AnswerMethods):
         `exclude` names files of genes to leave out. The settings are `null`, `permutations`,
         `keep_mhc`, `keep_tfs`, `keep_xy`, `top_fraction`, `neighbour_distance` and `seed`.
         """
-        options, resources = Options(**settings), Resources(threads, memory_gb)
+        options, resources = ConnectivityOptions(**settings), Resources(threads, memory_gb)
         return stored_connectivity(
             self._store, trait, tissue, exclude, options, resources, two_stage, by_type
         )

@@ -54,7 +54,7 @@ class Match(NamedTuple):
 
 
 @dataclass
-class Links:
+class NameLinks:
     """What tables of names say, in their own symbols. Keys are in capitals."""
 
     approved: dict[str, str] = field(default_factory=dict)
@@ -79,10 +79,10 @@ def undate(name: str) -> str | None:
 
 
 class GeneNames:
-    def __init__(self, genes: Iterable[str] = (), links: Links | None = None) -> None:
+    def __init__(self, genes: Iterable[str] = (), links: NameLinks | None = None) -> None:
         """`links` must lead to the genes' own symbols already, as `anchor` makes them."""
         self.genes = frozenset(genes)
-        self.links = links or Links()
+        self.links = links or NameLinks()
         # GENCODE 19 has loci such as C2ORF15 beside HGNC's C2orf15 style, and in one case
         # both spellings as two genes. In such a file that difference of case is meant.
         meant = any("orf" in gene and not gene.islower() for gene in self.genes)
@@ -93,7 +93,7 @@ class GeneNames:
         }
 
     @classmethod
-    def anchor(cls, genes: Sequence[str], gene_ids: Sequence[str], tables: Links) -> Self:
+    def anchor(cls, genes: Sequence[str], gene_ids: Sequence[str], tables: NameLinks) -> Self:
         """Point the tables' names at the genes that they stand for."""
         claims: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         for gene, gene_id in zip(genes, gene_ids, strict=True):
@@ -136,7 +136,7 @@ class GeneNames:
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         content = json.loads(text)
-        return cls(content.pop("genes"), Links(**content))
+        return cls(content.pop("genes"), NameLinks(**content))
 
     def is_gene(self, symbol: str) -> bool:
         return symbol in self.genes or symbol.upper() in self.links.approved

@@ -10,12 +10,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
 
 if TYPE_CHECKING:
     import networkx
 
-Indices = NDArray[np.integer[Any]]
 _TYPES = {
     ("variant", "element"): "LIES_IN",
     ("tf", "element"): "BINDS",

@@ -22,6 +22,10 @@ class Parameter:
     def checked(self, value: Any) -> Any:
         if self.type is list:
             return [value] if isinstance(value, str) else [str(it) for it in value]
+        if self.type is bool and value not in (True, False):
+            if (spelled := str(value).lower()) not in ("true", "false"):
+                raise InputError(f"{self.name} must be true or false, not {value!r}")
+            return spelled == "true"
         try:
             value = self.type(value)
         except TypeError, ValueError:

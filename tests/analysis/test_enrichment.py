@@ -14,7 +14,7 @@ from cisgraph.analysis.connectivity.enrichment import (
     measure_enrichment,
 )
 from cisgraph.analysis.connectivity.nulls import MatchedNull
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.analysis.fdr import benjamini_hochberg
 
 from . import literal
@@ -30,7 +30,7 @@ def case(request):
     """400 scored genes, of which those close to one gene score a little higher."""
     rng = np.random.default_rng(5)
     network, wiring = wired(request.param, 560, rng, edges_per_gene=10)
-    pairs = literal.counted_pairs(network, wiring.genes, Options.neighbour_distance)
+    pairs = literal.counted_pairs(network, wiring.genes, ConnectivityOptions.neighbour_distance)
     scores = rng.normal(size=len(pairs)) + 0.6 * (pairs[0] > np.nanquantile(pairs[0], 0.85))
     scores[rng.permutation(len(scores))[400:]] = np.nan
     scored = ~np.isnan(scores)
@@ -49,7 +49,7 @@ def test_the_published_test_agrees_with_the_literal_one(case):
     )
     observed = literal.curve(pairs, ranking, SIZES)
 
-    found = measure_enrichment(wiring, scores, Options("published", 4000), USUAL)
+    found = measure_enrichment(wiring, scores, ConnectivityOptions("published", 4000), USUAL)
 
     assert_allclose(found.curve["observed"], observed, rtol=1e-5)
     for part, points in enumerate([8, 2]):
@@ -79,7 +79,7 @@ def test_the_matched_test_equals_the_literal_one_on_the_same_draws(case):
         for dealt in (True, False)
     )
 
-    found = measure_enrichment(wiring, scores, Options(permutations=201), USUAL)
+    found = measure_enrichment(wiring, scores, ConnectivityOptions(permutations=201), USUAL)
 
     slow = literal.summary(literal.curve(pairs, ranking, SIZES), null, SIZES, undealt)
     assert_allclose([found.auc[0], found.z[0], found.p[0]], slow, rtol=1e-3, atol=1e-5)
@@ -90,7 +90,9 @@ def test_the_matched_test_equals_the_literal_one_on_the_same_draws(case):
 def test_the_seed_decides_the_result_and_the_threads_do_not(case, null):
     wiring, scores, *_ = case
     one, three, other = (
-        measure_enrichment(wiring, scores, Options(null, 700, seed=seed), USUAL, threads)
+        measure_enrichment(
+            wiring, scores, ConnectivityOptions(null, 700, seed=seed), USUAL, threads
+        )
         for seed, threads in [(1, 1), (1, 3), (2, 1)]
     )
     assert_array_equal([one.z, one.p, one.auc], [three.z, three.p, three.auc])
@@ -112,20 +114,24 @@ def test_draws_are_few_for_a_null_pair_and_many_for_a_strong_one(case):
 
     for tissues, least_q, fewest in [(100, 0.01, 256), (394, 0.025, 64)]:
         effort = effort_for(tissues)
-        found = measure_enrichment(wiring, strong, Options(), effort)
+        found = measure_enrichment(wiring, strong, ConnectivityOptions(), effort)
         assert found.draws == effort.most
         assert found.p[0] * tissues < least_q
-        found = measure_enrichment(wiring, repelled, Options(), effort)
+        found = measure_enrichment(wiring, repelled, ConnectivityOptions(), effort)
         assert (found.draws, found.p[0]) == (fewest, 1)
 
 
-@pytest.mark.parametrize("effort", [Effort(256, 50, 1000), effort_for(394)], ids=["few", "many"])
-def test_adaptive_p_values_are_uniform_on_random_scores(case, effort):
+@pytest.mark.parametrize(
+    ("effort", "sets"), [(Effort(256, 50, 1000), 500), (effort_for(394), 1000)], ids=["few", "many"]
+)
+def test_adaptive_p_values_are_uniform_on_random_scores(case, effort, sets):
     wiring, scores, *_ = case
     rng = np.random.default_rng(0)
     p = [
-        measure_enrichment(wiring, rng.permutation(scores), Options(seed=seed), effort).p[0]
-        for seed in range(500)
+        measure_enrichment(
+            wiring, rng.permutation(scores), ConnectivityOptions(seed=seed), effort
+        ).p[0]
+        for seed in range(sets)
     ]
     assert stats.kstest(p, "uniform").pvalue > 0.01
     assert 0.03 <= np.mean(np.array(p) <= 0.05) <= 0.07
@@ -135,7 +141,7 @@ def test_the_order_of_tied_genes_does_not_reach_the_observed_curve(case):
     wiring, scores, *_ = case
     tied = np.minimum(scores.round(1), 1)
     first, second = (
-        measure_enrichment(wiring, tied, Options(permutations=10, seed=seed), USUAL)
+        measure_enrichment(wiring, tied, ConnectivityOptions(permutations=10, seed=seed), USUAL)
         for seed in (0, 1)
     )
     assert_allclose(first.curve["observed"], second.curve["observed"], rtol=1e-5)
@@ -145,9 +151,11 @@ def test_the_order_of_tied_genes_does_not_reach_the_observed_curve(case):
 def test_too_few_or_equal_scores_cannot_be_tested(case):
     wiring, scores, *_ = case
     with pytest.raises(Untestable, match="same score"):
-        measure_enrichment(wiring, scores * 0, Options(), USUAL)
+        measure_enrichment(wiring, scores * 0, ConnectivityOptions(), USUAL)
     with pytest.raises(Untestable, match="needs 50"):
-        measure_enrichment(wiring, np.where(scores > 2, scores, np.nan), Options(), USUAL)
+        measure_enrichment(
+            wiring, np.where(scores > 2, scores, np.nan), ConnectivityOptions(), USUAL
+        )
 
 
 @given(st.lists(st.integers(0, 40), min_size=50, max_size=600), st.floats(0.01, 1))
@@ -172,4 +180,4 @@ def test_q_values_equal_scipys_and_pass_over_missing_ones(p):
 )
 def test_impossible_options_are_refused(setting):
     with pytest.raises(InputError):
-        Options(**setting)
+        ConnectivityOptions(**setting)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from cisgraph import InputError, Network
 from cisgraph.analysis.connectivity import wiring as limits
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.analysis.connectivity.wiring import Selection, rankable_genes
 
 from . import literal
@@ -42,7 +42,7 @@ def test_long_orders_and_many_draws_equal_the_dense_kernel(kind):
     """Large enough for several blocks of TFs, of draws and of stretches."""
     rng = np.random.default_rng(0)
     network, wiring = wired(kind, 600, rng)
-    pairs = literal.counted_pairs(network, wiring.genes, Options.neighbour_distance)
+    pairs = literal.counted_pairs(network, wiring.genes, ConnectivityOptions.neighbour_distance)
     rankings = np.array([rng.permutation(len(pairs)) for _ in range(70)], np.uint16)
     sizes = np.r_[10:400:30, len(pairs)]
     expected = [literal.curve(pairs, ranking, sizes) for ranking in rankings]
@@ -52,9 +52,9 @@ def test_long_orders_and_many_draws_equal_the_dense_kernel(kind):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        (Options(), ["plain", "before", "after"]),
-        (Options(keep_mhc=True), ["plain", "before", "into", "after"]),
-        (Options(keep_xy=True), ["plain", "before", "after", "x"]),
+        (ConnectivityOptions(), ["plain", "before", "after"]),
+        (ConnectivityOptions(keep_mhc=True), ["plain", "before", "into", "after"]),
+        (ConnectivityOptions(keep_xy=True), ["plain", "before", "after", "x"]),
     ],
 )
 def test_the_mhc_and_sex_chromosomes_are_left_out_unless_kept(options, expected):
@@ -80,12 +80,12 @@ def star(weight):
 
 def test_negative_weights_are_refused():
     with pytest.raises(InputError, match="negative weights"):
-        Selection(star(-1.0), genome(60, np.random.default_rng(0)), Options())
+        Selection(star(-1.0), genome(60, np.random.default_rng(0)), ConnectivityOptions())
 
 
 def test_too_many_genes_are_refused_before_any_kernel_is_made(monkeypatch):
     monkeypatch.setattr(limits, "MOST_DENSE_GENES", 50)
     genes = genome(60, np.random.default_rng(0))
-    assert len(Selection(star(1.0), genes, Options()).genes) == 59
+    assert len(Selection(star(1.0), genes, ConnectivityOptions()).genes) == 59
     with pytest.raises(InputError, match="the limit for this type of network is 50"):
-        Selection(star(1.0), genes, Options(keep_tfs=True))
+        Selection(star(1.0), genes, ConnectivityOptions(keep_tfs=True))

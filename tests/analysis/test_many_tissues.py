@@ -33,7 +33,8 @@ def test_a_pair_depends_on_neither_threads_nor_other_traits(world, tmp_path):
     other.to_csv(tmp_path / "other.csv", index=False)
     alone = run(world, threads=1).table
     both = run(world, threads=5, scores=[world / "scores.tsv", tmp_path / "other.csv"]).table
-    assert_frame_equal(both[:3], alone, check_exact=True)
+    own = alone.columns.drop("q_all")  # which is over the whole table
+    assert_frame_equal(both[:3][own], alone[own], check_exact=True)
     assert both["trait"].tolist() == ["scores"] * 3 + ["other"] * 3
 
 

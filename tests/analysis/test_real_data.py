@@ -10,7 +10,7 @@ from benchmarks.calibration import p_values
 from benchmarks.null_data import PAIRS, NullData
 from benchmarks.regulators import null_p_values
 from cisgraph.analysis.connectivity.enrichment import Effort, measure_enrichment
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.threads import ordered_map
 
 
@@ -78,6 +78,8 @@ def test_a_module_planted_in_a_real_network_is_found(real, null_data):
         module = edges[edges["tf"] == tf].nlargest(150, "share")["target"]
         scores = rng.normal(size=len(wiring.genes)) + 2 * wiring.genes["symbol"].isin(module)
         assert (
-            measure_enrichment(wiring, scores.to_numpy(), Options(), Effort(256, 50, 2000)).p[0]
+            measure_enrichment(
+                wiring, scores.to_numpy(), ConnectivityOptions(), Effort(256, 50, 2000)
+            ).p[0]
             < 0.005
         )

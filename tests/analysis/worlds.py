@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cisgraph import Network
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.analysis.connectivity.wiring import Selection, Wiring, rankable_genes
 
 KINDS = ["regulatory", "regulatory with TFs ranked", "protein", "TF to TF"]
@@ -22,7 +22,7 @@ def genome(size, rng):
     )
 
 
-def wired(kind, size, rng, *, edges_per_gene=4, distance=Options.neighbour_distance):
+def wired(kind, size, rng, *, edges_per_gene=4, distance=ConnectivityOptions.neighbour_distance):
     """A network with self-loops and edges both ways, and the product's view of it."""
     genes = genome(size, rng)
     count = size * edges_per_gene
@@ -34,7 +34,7 @@ def wired(kind, size, rng, *, edges_per_gene=4, distance=Options.neighbour_dista
         rng.uniform(0.01, 2, count),
         directed=kind != "protein",
     )
-    options = Options(keep_tfs="TFs ranked" in kind)
+    options = ConnectivityOptions(keep_tfs="TFs ranked" in kind)
     selection = Selection(network, rankable_genes(genes, options), options)
     assert selection.factored == (kind == "regulatory")
     return network, Wiring(selection, distance, threads=2)

@@ -7,15 +7,14 @@ import shutil
 import subprocess
 import sys
 
-import click
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 from pandas.testing import assert_frame_equal
 
 import cisgraph
+from benchmarks.commands import LAST, examples
 from cisgraph.cli.main import main
-from tools.write_docs import contexts
 
 FROM_FILES = "connectivity --scores scores.tsv --network networks --genes genes.bed"
 
@@ -44,18 +43,7 @@ def home(kb, monkeypatch):
 @pytest.mark.usefixtures("home")
 def test_every_command_has_an_example_that_works(study, tmp_path):
     shutil.copytree(study, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("circuit"))
-    commands = [it for it in contexts(main) if not isinstance(it.command, click.Group)]
-    order = ["circuits infer", "load", "circuits", "score", "connectivity", "enrich", "loci"]
-    order += ["compare", "gene-sets", "finemap", "check", "list", "export", "query", "report", ""]
-    examples = [
-        line.removeprefix("  cisgraph ")
-        for context in commands
-        for line in context.command.epilog.splitlines()[2:]
-    ]
-    assert len(examples) >= len(commands)
-    tested_elsewhere = ("demo", "run", "db stop", "db backup", "db restore", "db check")
-    runnable = [line for line in examples if not line.startswith(tested_elsewhere)]
-    for line in sorted(runnable, key=lambda line: [*map(line.startswith, order)].index(True)):
+    for line in [it for it in examples() if not it.startswith(LAST)]:  # those have other tests
         assert run(line).stdout or (tmp_path / line.split()[-1]).stat().st_size, line
     assert {"liver", "gut", "cluster_01", "retina"} - {*table("list tissues")["tissue"]} == {
         "retina"

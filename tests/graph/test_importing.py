@@ -13,7 +13,7 @@ import pytest
 from cisgraph import InputError
 from cisgraph.home import Home
 from cisgraph.server import swapping
-from cisgraph.workflows import importing
+from cisgraph.workflows.loading import importing
 
 from ..files import read
 from .census import census, everything

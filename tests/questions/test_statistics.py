@@ -10,7 +10,7 @@ from cisgraph import Network
 from cisgraph.analysis import target_scores
 from cisgraph.analysis.connectivity.curve import Grid
 from cisgraph.analysis.connectivity.drivers import contributions, find_drivers
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.analysis.connectivity.wiring import Selection, Wiring, rankable_genes
 
 
@@ -61,7 +61,7 @@ def test_the_planted_tfs_and_module_are_found_in_any_order_of_genes(case):
     found = target_scores.score_regulators(network, genes)
     assert {*found["tf"][:3]} == tfs
     assert found.equals(target_scores.score_regulators(network, genes[::-1]))
-    table = find_drivers(network, genes, Options(), len(genes)).set_index("gene")
+    table = find_drivers(network, genes, ConnectivityOptions(), len(genes)).set_index("gene")
     drivers, candidates = (table.index[table["role"] == it] for it in ("driver", "candidate"))
     assert drivers.isin(module).mean() > 0.8
     # The module is a twentieth of the genes, and its TFs have other targets too.
@@ -72,7 +72,9 @@ def test_the_planted_tfs_and_module_are_found_in_any_order_of_genes(case):
 
 def test_the_genes_shares_follow_the_dense_kernel(case):
     network, genes, *_ = case
-    selection = Selection(network, rankable_genes(genes, Options()), Options())
+    selection = Selection(
+        network, rankable_genes(genes, ConnectivityOptions()), ConnectivityOptions()
+    )
     wiring, ranked = Wiring(selection, 2_000_000, 1), selection.genes
     weights = network.matrix.toarray()
     weights = np.maximum(weights, weights.T) * (1 - np.eye(len(weights)))

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cisgraph.analysis.compiled import compiled
-
-Singles = NDArray[np.float32]
+from cisgraph.arrays import Singles
 
 
 @compiled

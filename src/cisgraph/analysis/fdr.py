@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+SIGNIFICANT_Q = 0.05
+
 
 def benjamini_hochberg(p_values: ArrayLike, tests: int | None = None) -> NDArray[np.float64]:
     """q-values. A missing p stays missing and does not count as a test.

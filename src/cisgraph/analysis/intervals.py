@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cisgraph.network import Indices
+from cisgraph.arrays import Indices
 
 Positions = NDArray[np.int64]
 CHROMOSOMES = pd.Index([*map(str, range(1, 23)), "X", "Y", "MT"])

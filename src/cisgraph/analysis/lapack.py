@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.linalg import cython_lapack
 from threadpoolctl import ThreadpoolController
 
-Singles = NDArray[np.float32]
+from cisgraph.arrays import Singles
 
 _name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
     ("PyCapsule_GetName", ctypes.pythonapi)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cisgraph.analysis.intervals import CHROMOSOME_SPACING, Intervals, Positions
-from cisgraph.network import Indices
+from cisgraph.arrays import Indices
 
 REACH, GRID = 1_000_000, 2_000
 

@@ -3,14 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from cisgraph.analysis.compiled import compiled
 from cisgraph.analysis.lanes import add_row, new_sum, store_row
-from cisgraph.network import Indices
-
-Singles = NDArray[np.float32]
+from cisgraph.arrays import Indices, Singles
 
 
 class SparseRows:

@@ -7,14 +7,15 @@ their TFs through enhancers, so the variance allows for the scores' correlation 
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import ndtr, ndtri
 
 from cisgraph.analysis.fdr import benjamini_hochberg
+from cisgraph.analysis.intervals import runs
 from cisgraph.analysis.mhc import in_extended_mhc
+from cisgraph.arrays import Doubles, Indices
 from cisgraph.errors import InputError
-from cisgraph.network import Indices, Network
+from cisgraph.network import Network
 
 FEWEST_GENES, FEWEST_TARGETS, LEADING = 50, 10, 5
 KNOTS, GENES_PER_KNOT = 8, 100
@@ -22,17 +23,13 @@ KNOTS, GENES_PER_KNOT = 8, 100
 GAPS = np.array([0, 10, 30, 60, 100, 200, 400, 1_000]) * 1_000
 COLUMNS = ["tf", "targets", "effect", "z", "p", "q", "leading"]
 
-Doubles = NDArray[np.float64]
-
 
 def near_pairs(genes: pd.DataFrame) -> tuple[Indices, Indices, Indices]:
     """For genes in genome order: the pairs within the largest gap, and the class of each."""
     shift = pd.factorize(genes["chromosome"])[0].astype(np.int64) << 32
     starts, ends = (genes[side].to_numpy() + shift for side in ("start", "end"))
-    index = np.arange(len(genes))
-    counts = np.searchsorted(starts, ends + GAPS[-1], "right") - index - 1
-    first = np.repeat(index, counts)
-    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)
+    reach = np.searchsorted(starts, ends + GAPS[-1], "right")
+    first, second = runs(np.arange(len(genes)) + 1, reach)
     return first, second, np.searchsorted(GAPS, starts[second] - ends[first])
 
 

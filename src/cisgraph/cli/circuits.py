@@ -9,6 +9,7 @@ import click
 from cisgraph.analysis.circuits.options import ACTIVITY_SCALES, MOTIF_SCALES, Windows
 from cisgraph.cli import comparing, validating
 from cisgraph.cli.options import (
+    FOLDER,
     PATH,
     Command,
     build_option,
@@ -19,11 +20,8 @@ from cisgraph.cli.options import (
     knowledge_base,
     names_option,
     place_options,
-    plot_option,
-    prints_findings,
-    prints_table,
-    save_plot,
 )
+from cisgraph.cli.output import plot_option, prints_findings, prints_table, save_plot
 
 DEMO_INPUTS = (
     "--transcripts transcripts.bed --promoters promoters.bed --enhancers enhancers.bed "
@@ -75,7 +73,7 @@ def _window_option(name: str, text: str) -> Callable[[Command], Command]:
         "--samples samples.tsv --build hg19"
     )
 )
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", type=FOLDER)
 @input_options
 @click.option("--peaks", type=PATH, help="ATAC or H3K27ac peaks, to be split into the two kinds.")
 @click.option(

@@ -10,13 +10,15 @@ from cisgraph.analysis.circuits.options import LINKAGES
 from cisgraph.cli.options import (
     PATH,
     Command,
-    OutputFile,
     combine,
     example,
     gene_options,
     given,
     knowledge_base,
     network_options,
+)
+from cisgraph.cli.output import (
+    OutputFile,
     plot_option,
     prints_findings,
     prints_table,

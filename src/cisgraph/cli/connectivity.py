@@ -5,25 +5,22 @@ from typing import Any
 
 import click
 
-from cisgraph.analysis.connectivity.options import MEMORY_GB, NULLS, Options
+from cisgraph.analysis.connectivity.options import MEMORY_GB, NULLS, ConnectivityOptions
 from cisgraph.cli.options import (
+    FOLDER,
     PATH,
-    OutputFile,
     cluster_option,
     example,
     given,
     knowledge_base,
     names_option,
     network_options,
-    picture,
-    prints_table,
-    save_plot,
     score_options,
     seed_option,
-    show,
     threads_option,
     trait_option,
 )
+from cisgraph.cli.output import OutputFile, picture, prints_table, save_plot, show
 from cisgraph.progress import log
 
 FILES = ("scores", "network", "genes")
@@ -57,7 +54,7 @@ FILE_OPTIONS = (
 @click.option(
     "--null",
     type=click.Choice(NULLS),
-    default=Options.null,
+    default=ConnectivityOptions.null,
     help="The published null ignores gene length and streaks.",
 )
 @click.option(
@@ -74,13 +71,13 @@ FILE_OPTIONS = (
 @click.option("--keep-xy", is_flag=True, help="Rank the genes of X and Y too.")
 @click.option(
     "--top-fraction",
-    default=Options.top_fraction,
+    default=ConnectivityOptions.top_fraction,
     help="The share of genes at which the curve ends.",
 )
 @click.option(
     "--neighbour-distance",
     metavar="BASES",
-    default=Options.neighbour_distance,
+    default=ConnectivityOptions.neighbour_distance,
     help="Ignore pairs of genes closer than this.",
 )
 @click.option(
@@ -104,7 +101,7 @@ FILE_OPTIONS = (
 @click.option("--curves", type=OutputFile(), help="Write the curves to this file.")
 @click.option(
     "--plots",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Write each trait's plots of ranking and curves to this folder.",
 )
 @click.option("--scores", type=PATH, multiple=True, help="From files: gene scores. Repeatable.")
@@ -139,7 +136,7 @@ def connectivity(
                 "to work on files, give all of --scores, --network and --genes, and neither "
                 "--trait nor --tissue; to work on the graph, give no option about files"
             )
-        from cisgraph.workflows.file_connectivity import connectivity as from_files
+        from cisgraph.workflows.connectivity.files import connectivity as from_files
 
         result = from_files(**files, **settings)
     else:

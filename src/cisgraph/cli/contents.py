@@ -7,13 +7,8 @@ import click
 
 from cisgraph.analysis.enrichment.options import MODELS
 from cisgraph.cli.finemap import plots_option, show_option, shown
-from cisgraph.cli.options import (
-    example,
-    knowledge_base,
-    parameters_option,
-    place_options,
-    prints_table,
-)
+from cisgraph.cli.options import example, knowledge_base, parameters_option, place_options
+from cisgraph.cli.output import prints_table
 
 
 @click.group("list")

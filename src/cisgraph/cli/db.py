@@ -6,16 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cisgraph.cli.options import (
-    PATH,
-    connection,
-    example,
-    knowledge_base,
-    output_options,
-    place_options,
-    prints_table,
-    show,
-)
+from cisgraph.cli.options import PATH, connection, example, knowledge_base, place_options
+from cisgraph.cli.output import output_options, prints_table, show
 from cisgraph.progress import log
 
 if TYPE_CHECKING:

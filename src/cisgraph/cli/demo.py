@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from cisgraph.cli.options import example, prints_table
+from cisgraph.cli.options import FOLDER, example
+from cisgraph.cli.output import prints_table
 
 
 @click.command(epilog=example("demo"))
 @click.option(
     "--folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="cisgraph-demo",
     show_default=True,
     help="Where the inputs, graph and results go.",

@@ -19,8 +19,8 @@ from cisgraph.analysis.enrichment.options import (
 from cisgraph.cli.gwas import open_files, stored_panel_name
 from cisgraph.cli.options import (
     ANNOTATION_FILES,
+    FOLDER,
     PATH,
-    OutputFile,
     annotation_options,
     combine,
     example,
@@ -28,11 +28,10 @@ from cisgraph.cli.options import (
     gwas_options,
     knowledge_base,
     panel_options,
-    prints_table,
-    show,
     threads_option,
     trait_option,
 )
+from cisgraph.cli.output import OutputFile, prints_table, show
 from cisgraph.progress import log
 
 if TYPE_CHECKING:
@@ -114,7 +113,7 @@ def _from_files(
 @click.option("--pairs", type=OutputFile(), help="Write covariances and partial correlations here.")
 @click.option(
     "--plots",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Write the heat map, and each trait's weights, path and overlaps, to this folder.",
 )
 @threads_option

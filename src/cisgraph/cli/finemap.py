@@ -11,6 +11,7 @@ from cisgraph.analysis.finemap.options import METHODS, FinemapOptions
 from cisgraph.cli.gwas import PANEL, open_files, stored_panel_name
 from cisgraph.cli.options import (
     ANNOTATION_FILES,
+    FOLDER,
     PATH,
     READING,
     annotation_options,
@@ -21,12 +22,11 @@ from cisgraph.cli.options import (
     gwas_options,
     knowledge_base,
     panel_options,
-    prints_findings,
-    prints_table,
     seed_option,
     threads_option,
     trait_option,
 )
+from cisgraph.cli.output import prints_findings, prints_table
 from cisgraph.progress import log
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ show_option = click.option(
 )
 plots_option = click.option(
     "--plots",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Draw each locus into this folder.",
 )
 

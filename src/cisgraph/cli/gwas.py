@@ -13,17 +13,16 @@ from cisgraph.cli.options import (
     PATH,
     READING,
     Command,
-    OutputFile,
     combine,
     example,
     given,
     gwas_options,
     knowledge_base,
     panel_options,
-    picture,
     place_options,
     threads_option,
 )
+from cisgraph.cli.output import OutputFile, picture
 
 if TYPE_CHECKING:
     from cisgraph import Gwas, Panel

@@ -16,12 +16,12 @@ from cisgraph.cli.options import (
     names_option,
     network_options,
     place_options,
-    prints_table,
     sample_options,
     score_options,
     top_edges_option,
     type_option,
 )
+from cisgraph.cli.output import prints_table
 
 
 @click.group()

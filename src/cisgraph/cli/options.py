@@ -1,11 +1,8 @@
 """Options that several commands share."""
 
 import json
-import sys
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict, is_dataclass
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +11,6 @@ from click.core import ParameterSource
 
 import cisgraph
 from cisgraph.analysis.gwas.options import P_SCALES
-from cisgraph.report.tables import FORMATS, columns_of, write_table
 
 if TYPE_CHECKING:
     from cisgraph.knowledge_base import KnowledgeBase
@@ -22,6 +18,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def combine(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -70,101 +67,10 @@ def connection() -> Connection:
     return click.get_current_context().with_resource(closing(Connection(**place())))
 
 
-class OutputFile(click.Path):
-    """Checked before the work starts, so that a long run is not lost to a mistyped folder."""
-
-    def __init__(self) -> None:
-        super().__init__(dir_okay=False, writable=True, path_type=Path)
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if not Path(value).parent.is_dir():
-            self.fail(f"the folder {Path(value).parent} does not exist", param, ctx)
-        return super().convert(value, param, ctx)
-
-
-def show(table: Any, output: Path | None, table_format: str | None = None) -> None:
-    """Print or save a DataFrame, a dict of columns, or a dataclass as one row."""
-    if is_dataclass(table) and not isinstance(table, type):
-        columns: Any = {name: [value] for name, value in asdict(table).items()}
-    else:
-        columns = table if isinstance(table, dict) else columns_of(table)
-    if output is None or str(output) == "-":
-        write_table(
-            columns, sys.stdout, table_format or ("table" if sys.stdout.isatty() else "tsv")
-        )
-        return
-    from xopen import xopen
-
-    by_suffix = [suffix[1:].lower() for suffix in output.suffixes if suffix[1:].lower() in FORMATS]
-    with xopen(output, "wt", encoding="utf-8", newline="", threads=0) as file:
-        write_table(columns, file, table_format or (by_suffix or ["tsv"])[-1])
-
-
-output_options = combine(
-    click.option(
-        "--format",
-        "table_format",
-        type=click.Choice(FORMATS),
-        help="By default a table on a terminal, else TSV.",
-    ),
-    click.option("--output", "-o", type=OutputFile(), help="Write the table to this file."),
-    place_options,
-)
-
-
-def prints_table(command: Command) -> Command:
-    """Add the options of place and output, and show the table that the command returns."""
-
-    @wraps(command)
-    def run(output: Path | None, table_format: str | None, **arguments: Any) -> None:
-        if (table := command(**arguments)) is not None:
-            show(table, output, table_format)
-
-    return output_options(run)
-
-
 def given(*names: str) -> bool:
     """Whether any of these options was typed."""
     source = click.get_current_context().get_parameter_source
     return any(source(name) is ParameterSource.COMMANDLINE for name in names)
-
-
-def picture(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
-    if path and path.suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise click.BadParameter("name a .png, .pdf or .svg file")
-    return path
-
-
-plot_option = click.option(
-    "--plot", type=OutputFile(), callback=picture, help="Draw it in this PNG, PDF or SVG file."
-)
-
-
-def save_plot(plot: str, result: Any, path: Path | None) -> None:
-    """`plot` names one of the package's functions, which is imported only if it is needed."""
-    if path:
-        getattr(cisgraph, plot)(result).savefig(path, dpi=130)
-
-
-def prints_findings(plot: str, detail: str) -> Callable[[Command], Command]:
-    """Print the table of the findings that a command returns, and offer their details and plot."""
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def run(**arguments: Any) -> Any:
-            details, picture = arguments.pop("details"), arguments.pop("plot")
-            findings = command(**arguments)
-            if details:
-                show(findings.details, details)
-            save_plot(plot, findings, picture)
-            return findings.table
-
-        details_option = click.option(
-            "--details", type=OutputFile(), help=f"Write a row for {detail} to this file."
-        )
-        return combine(details_option, plot_option, prints_table)(run)
-
-    return decorate
 
 
 def build_option(

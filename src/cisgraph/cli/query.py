@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cisgraph.cli.options import (
-    OutputFile,
     connection,
     example,
     given,
     knowledge_base,
-    output_options,
     parameters_option,
     place_options,
-    show,
 )
+from cisgraph.cli.output import OutputFile, output_options, show
 from cisgraph.questions import QUESTIONS, REQUIRED, Parameter, Question
 
 if TYPE_CHECKING:

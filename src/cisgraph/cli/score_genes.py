@@ -10,7 +10,6 @@ from cisgraph.analysis.gene_scores.options import STATISTICS, ScoreOptions
 from cisgraph.cli.gwas import open_files, stored_panel_name
 from cisgraph.cli.options import (
     PATH,
-    OutputFile,
     cluster_option,
     example,
     given,
@@ -18,14 +17,11 @@ from cisgraph.cli.options import (
     knowledge_base,
     names_option,
     panel_options,
-    plot_option,
-    prints_table,
-    save_plot,
     seed_option,
-    show,
     threads_option,
     trait_option,
 )
+from cisgraph.cli.output import OutputFile, plot_option, prints_table, save_plot, show
 
 
 @click.command(

@@ -8,13 +8,14 @@ from click.shell_completion import get_completion_class
 
 import cisgraph
 from cisgraph.cli.options import (
+    FOLDER,
     PATH,
     cluster_option,
     example,
     knowledge_base,
-    prints_table,
     threads_option,
 )
+from cisgraph.cli.output import prints_table
 
 
 @click.command(epilog=example("run study.toml"))
@@ -35,7 +36,7 @@ def run(path: Path, threads: int | None) -> Any:
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option(
     "--folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="data",
     show_default=True,
     help="Where the files go.",

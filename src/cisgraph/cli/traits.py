@@ -13,12 +13,10 @@ from cisgraph.cli.options import (
     given,
     knowledge_base,
     names_option,
-    plot_option,
-    prints_table,
-    save_plot,
     seed_option,
     trait_option,
 )
+from cisgraph.cli.output import plot_option, prints_table, save_plot
 
 loci_option = click.option(
     "--loci", type=PATH, multiple=True, help="From files: a table that `loci` wrote. Repeatable."

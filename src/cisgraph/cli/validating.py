@@ -12,9 +12,9 @@ from cisgraph.cli.options import (
     eqtl_options,
     example,
     gene_options,
-    prints_findings,
     seed_option,
 )
+from cisgraph.cli.output import prints_findings
 
 
 @click.group()

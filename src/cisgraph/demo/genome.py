@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cisgraph.network import Indices
+from cisgraph.arrays import Indices
 
 GENE_SPACING = 150_000
 CHROMOSOMES = 22

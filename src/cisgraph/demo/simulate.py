@@ -12,8 +12,8 @@ from pyarrow import csv
 from scipy.special import ndtr
 from xopen import xopen
 
+from cisgraph.arrays import Indices
 from cisgraph.demo.genome import CHROMOSOMES, Genome, Sizes, motif_instances, simulate_genome
-from cisgraph.network import Indices
 
 LINEAGES = {
     "digestive": ("colon", "liver", "pancreas"),

@@ -7,9 +7,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from cisgraph.arrays import Indices
 from cisgraph.errors import GraphError
 from cisgraph.graph import Graph, Transaction, column, row
-from cisgraph.network import Indices, Network
+from cisgraph.network import Network
 from cisgraph.queries.catalogue import Properties
 from cisgraph.schema.model import READY
 from cisgraph.schema.relationships import network_type

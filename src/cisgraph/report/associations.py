@@ -4,18 +4,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 from scipy.special import betaincinv
 
 from cisgraph.analysis.gene_scores.result import GeneScores
 from cisgraph.analysis.gwas.quality import inflation
 from cisgraph.analysis.gwas.variants import Gwas, codes
 from cisgraph.analysis.intervals import CHROMOSOMES
-from cisgraph.errors import InputError, known_name
-from cisgraph.network import Indices
-from cisgraph.report.style import BAND, DARK, PLAIN, STRONG, label
+from cisgraph.arrays import Doubles, Indices
+from cisgraph.report.style import BAND, DARK, PLAIN, STRONG, label, only
 
-Floats = NDArray[np.float64]
 GENOME_WIDE_P = 5e-8
 NAMED_GENES = 12
 # Points closer than one of these cells are drawn once, so millions take no longer than thousands.
@@ -33,11 +30,7 @@ def plot_associations(result: Gwas | GeneScores, trait: str | None = None) -> Fi
     else:
         table = result.table
         if "trait" in table:
-            traits = table["trait"].unique().tolist()
-            if trait is None and len(traits) > 1:
-                raise InputError(f"the scores are of {len(traits)} traits; name the one to plot")
-            trait = known_name("trait", trait or traits[0], traits)
-            table = table[table["trait"] == trait]
+            trait, table = only(table, "trait", trait)
         chromosomes = CHROMOSOMES.get_indexer(pd.Index(table["chromosome"]))
         positions = ((table["start"] + table["end"]) // 2).to_numpy(np.int64, na_value=0)
         strength, threshold = table["neg_log10_p"].to_numpy(), 0.05 / len(table)
@@ -59,8 +52,8 @@ def plot_associations(result: Gwas | GeneScores, trait: str | None = None) -> Fi
 
 
 def _manhattan(
-    axes: Axes, chromosomes: Indices, positions: Indices, strength: Floats, line: float, top: float
-) -> Floats:
+    axes: Axes, chromosomes: Indices, positions: Indices, strength: Doubles, line: float, top: float
+) -> Doubles:
     """Returns each point's x, from 0 to 1."""
     axes.set_ylabel("-log10 p")
     placed = chromosomes >= 0
@@ -74,7 +67,7 @@ def _manhattan(
     firsts, whole = np.cumsum(lengths + gap) - lengths, (lengths + gap).sum() + gap
     shift, shade = np.zeros(len(CHROMOSOMES)), np.zeros(len(CHROMOSOMES), int)
     shift[spans.index], shade[spans.index] = firsts - spans["min"], np.arange(len(spans)) % 2
-    x: Floats = np.where(placed, (positions + shift[chromosomes]) / whole, 0)
+    x: Doubles = np.where(placed, (positions + shift[chromosomes]) / whole, 0)
 
     shown = np.full((COLUMNS + 1) * (ROWS + 1), -1)
     cells = (x * COLUMNS).astype(np.intp) * (ROWS + 1) + (strength / top * ROWS).astype(np.intp)
@@ -97,7 +90,7 @@ def _manhattan(
     return x
 
 
-def _name_peaks(axes: Axes, genes: list[str], x: Floats, strength: Floats, line: float) -> None:
+def _name_peaks(axes: Axes, genes: list[str], x: Doubles, strength: Doubles, line: float) -> None:
     named: list[int] = []
     for row in np.argsort(-strength)[: np.count_nonzero(strength > line)].tolist():
         if len(named) < NAMED_GENES and all(abs(x[row] - x[other]) > 0.06 for other in named):
@@ -109,7 +102,7 @@ def _name_peaks(axes: Axes, genes: list[str], x: Floats, strength: Floats, line:
             )
 
 
-def _quantiles(axes: Axes, strength: Floats) -> None:
+def _quantiles(axes: Axes, strength: Doubles) -> None:
     count = len(strength)
     ranks = np.unique(np.geomspace(1, count, 3000).round().astype(np.intp))
     expected = -np.log10(ranks / (count + 1))

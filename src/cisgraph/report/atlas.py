@@ -7,8 +7,9 @@ from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
 
 from cisgraph.analysis.connectivity.result import Connectivity
+from cisgraph.analysis.fdr import SIGNIFICANT_Q
 from cisgraph.errors import InputError
-from cisgraph.report.style import DARK, SIGNIFICANT_Q, label
+from cisgraph.report.style import DARK, label
 
 MOST_ROWS, CELL_INCHES = 400, 0.13
 

@@ -9,17 +9,15 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from cisgraph.analysis.connectivity.result import Connectivity
-from cisgraph.errors import InputError, known_name
+from cisgraph.analysis.fdr import SIGNIFICANT_Q
+from cisgraph.errors import InputError
 from cisgraph.report.file_names import file_stems
-from cisgraph.report.style import BAND, DARK, PLAIN, SIGNIFICANT_Q, STRONG, label, panels
+from cisgraph.report.style import BAND, DARK, PLAIN, STRONG, label, only, panels
 
 
 def _tested(result: Connectivity, trait: str | None) -> tuple[str, pd.DataFrame]:
-    traits = result.table["trait"].unique().tolist()
-    if trait is None and len(traits) > 1:
-        raise InputError(f"the result holds {len(traits)} traits; name the one to plot")
-    trait = known_name("trait", trait or traits[0], traits)
-    rows = result.table[result.table["trait"] == trait].dropna(subset="z")
+    trait, rows = only(result.table, "trait", trait)
+    rows = rows.dropna(subset="z")
     if rows.empty:
         raise InputError(f"{trait} was tested in no tissue, so there is nothing to plot")
     return trait, rows

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from xopen import xopen
 
 from cisgraph.analysis.compiled import compiled
-from cisgraph.network import Indices
+from cisgraph.arrays import Indices
 from cisgraph.report.tables import spreadsheet_safe
 
 Bytes = NDArray[np.uint8]

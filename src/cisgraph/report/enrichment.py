@@ -11,26 +11,17 @@ from scipy.cluster import hierarchy
 
 from cisgraph.analysis.enrichment.options import BASELINE
 from cisgraph.analysis.enrichment.result import Comparison, Enrichment
-from cisgraph.errors import InputError, known_name
+from cisgraph.analysis.fdr import SIGNIFICANT_Q
+from cisgraph.errors import InputError
 from cisgraph.report.file_names import file_stems
-from cisgraph.report.style import DARK, PLAIN, SIGNIFICANT_Q, STRONG, label, panels
+from cisgraph.report.style import DARK, PLAIN, STRONG, label, only, panels
 
 MOST_ROWS, NAMED_GROUPS = 40, 8
 
 
-def _of_trait(table: pd.DataFrame, trait: str | None) -> tuple[str, pd.DataFrame]:
-    traits = table["trait"].unique().tolist()
-    if not traits:
-        raise InputError("no trait has an enrichment, so there is nothing to plot")
-    if trait is None and len(traits) > 1:
-        raise InputError(f"the result holds {len(traits)} traits; name the one to plot")
-    trait = known_name("trait", trait or traits[0], traits)
-    return trait, table[table["trait"] == trait]
-
-
 def plot_weights(result: Enrichment, trait: str | None = None, model: str = "ridge") -> Figure:
     """The most enriched annotations, with their 95% intervals."""
-    trait, tested = _of_trait(result.weights(model).dropna(subset="z"), trait)
+    trait, tested = only(result.weights(model).dropna(subset="z"), "trait", trait)
     rows = tested.head(MOST_ROWS)
     figure, (axes,) = panels(1, 8, 1.6 + 0.22 * len(rows))
     places, significant = np.arange(len(rows)), (rows["q"] < SIGNIFICANT_Q).to_numpy()
@@ -81,7 +72,7 @@ def plot_heat_map(result: Enrichment, model: str = "groups") -> Figure:
 
 def plot_path(result: Enrichment, trait: str | None = None) -> Figure:
     """Each active group's sum of z, and the penalised likelihood, by sparsity."""
-    trait, path = _of_trait(result.path, trait)
+    trait, path = only(result.path, "trait", trait)
     figure, (scores, likelihood) = panels(2, 5, 3.8)
     curves = path.pivot_table("score", "sparsity", "group")
     active = curves[path["group"][path["active"]].unique()]
@@ -105,7 +96,7 @@ def plot_partial_correlations(
     result: Enrichment, trait: str | None = None, model: str = "sparse"
 ) -> Figure:
     """Minus the partial correlations of the strongest weights, which is high for overlap."""
-    trait, tested = _of_trait(result.weights(model).dropna(subset="z"), trait)
+    trait, tested = only(result.weights(model).dropna(subset="z"), "trait", trait)
     names = tested["annotation"].head(MOST_ROWS).tolist()
     pairs = result.pairs[(result.pairs["trait"] == trait) & (result.pairs["model"] == model)]
     upper = pairs.pivot_table("partial_correlation", "annotation", "other")

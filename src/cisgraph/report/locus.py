@@ -10,21 +10,15 @@ from matplotlib.figure import Figure
 
 from cisgraph.analysis.finemap.result import Finemapping
 from cisgraph.circuit import Findings
-from cisgraph.errors import InputError, known_name
 from cisgraph.report.file_names import file_stems
-from cisgraph.report.style import BAND, DARK, PLAIN, STRONG, label, panels
+from cisgraph.report.style import BAND, DARK, PLAIN, STRONG, label, only, panels
 
 MOST_TRACKS, GENE_ROWS = 10, 5
 
 
 def plot_locus(result: Finemapping, locus: str | None = None, trait: str | None = None) -> Figure:
     """p coloured by LD with the lead, PIPs with their credible sets, annotations and genes."""
-    rows = result.table
-    for column, name in [("trait", trait), ("locus", locus)]:
-        names = rows[column].unique().tolist()
-        if name is None and len(names) > 1:
-            raise InputError(f"the result holds more than one {column}; name the one to plot")
-        rows = rows[rows[column] == known_name(column, name or names[0], names)]
+    _, rows = only(only(result.table, "trait", trait)[1], "locus", locus)
     rows, placed = rows.reset_index(drop=True), rows["position"].notna().all()
     rows["x"] = rows["position"].to_numpy(float) / 1e6 if placed else rows.index + 1.0
     marks = rows["annotations"].str.split("; ").explode().replace("", None).dropna()

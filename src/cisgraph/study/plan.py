@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.analysis.enrichment.options import EnrichOptions, LocusOptions
 from cisgraph.analysis.finemap.options import FinemapOptions
 from cisgraph.analysis.gene_scores.options import ScoreOptions
@@ -37,7 +37,7 @@ _NAMED, _SEVERAL_PATHS = (
 )
 ANALYSES: dict[str, Any] = {
     "score-genes": ScoreOptions,
-    "connectivity": Options,
+    "connectivity": ConnectivityOptions,
     "enrich": EnrichOptions,
     "loci": LocusOptions,
     "finemap": FinemapOptions,

@@ -12,7 +12,7 @@ from cisgraph.loader.graph.gwas import remove_panel
 from cisgraph.loader.graph.tissues import begin_removal
 from cisgraph.loader.graph.traits import remove_trait
 from cisgraph.progress import log
-from cisgraph.queries import catalogue
+from cisgraph.queries import catalogue, genes
 from cisgraph.queries.catalogue import Properties
 from cisgraph.queries.enrichment import annotation_nodes
 from cisgraph.schema.model import READY
@@ -49,6 +49,12 @@ def scored_traits(graph: Graph, names: Names | None) -> dict[str, Properties]:
             raise InputError(problem)
         log.info(f"Passing over a trait: {problem}")
     return chosen
+
+
+def stored_gene_table(graph: Graph) -> Properties:
+    if (table := graph.read(genes.gene_table)) is None:
+        raise InputError("there are no gene coordinates; add them with `cisgraph load genes`")
+    return table
 
 
 def check_stored_builds(

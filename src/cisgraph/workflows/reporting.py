@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from cisgraph.analysis.connectivity.result import Connectivity
-from cisgraph.analysis.fdr import benjamini_hochberg
+from cisgraph.analysis.fdr import SIGNIFICANT_Q, benjamini_hochberg
 from cisgraph.analysis.finemap.result import Finemapping
 from cisgraph.errors import InputError
 from cisgraph.graph import column
@@ -24,14 +24,13 @@ from cisgraph.report.enrichment import plot_weights
 from cisgraph.report.locus import plot_locus
 from cisgraph.report.methods import add_methods
 from cisgraph.report.page import Section, render
-from cisgraph.report.style import SIGNIFICANT_Q
 from cisgraph.version import __version__
+from cisgraph.workflows.connectivity.stored import saved_connectivity
 from cisgraph.workflows.contents import Names, chosen_traits
 from cisgraph.workflows.enrichment.stored import saved_enrichment
 from cisgraph.workflows.finemap.stored import saved_finemapping
 from cisgraph.workflows.questions.asking import ask
 from cisgraph.workflows.store import Store
-from cisgraph.workflows.stored_connectivity import saved_connectivity
 
 MOST_TRAITS, MOST_TRAITS_COMPARED, BEST_ROWS = 100, 5, 100
 _RUNS = ("run", "gwas_run", "enrichment_run", "loci_run", "finemap_run")

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Mask = NDArray[np.bool_]
+from cisgraph.arrays import Mask
+
 Scores = NDArray[np.floating] | Mask
 COLUMNS = ["edges", "case", "method", "candidates", "positives", "aupr", "f_score"]
 

@@ -11,10 +11,10 @@ from cisgraph.analysis.circuits.routes import Router
 from cisgraph.analysis.compiled import compiled
 from cisgraph.analysis.lanes import LANES, zero_blocks
 from cisgraph.analysis.sparse_rows import SparseRows
+from cisgraph.arrays import Doubles, Indices
 from cisgraph.errors import InputError
-from cisgraph.network import Indices, Network
+from cisgraph.network import Network
 
-Doubles = NDArray[np.float64]
 Matrix = sparse.csr_array
 MOST_NODES = 100_000  # neighbours are bit sets, which then take 1.25 GB
 

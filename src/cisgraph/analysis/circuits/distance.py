@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
-from cisgraph.network import Indices
 
 NEAREST, FARTHEST = 1_000, 500_000
 KNOTS = 19

@@ -8,10 +8,8 @@ from cisgraph.analysis.circuits.distance import distance_weights
 from cisgraph.analysis.circuits.options import Windows
 from cisgraph.analysis.correlation import ranks
 from cisgraph.analysis.intervals import Intervals
+from cisgraph.arrays import Indices, Mask
 from cisgraph.circuit import Activities, strongest
-from cisgraph.network import Indices
-
-Mask = NDArray[np.bool_]
 
 
 def _oriented(places: Intervals, plus: Mask, minus: Mask, up: int, down: int) -> Intervals:

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cisgraph.analysis.compiled import compiled
+from cisgraph.arrays import Doubles, Indices
 from cisgraph.circuit import Circuit, exact
-from cisgraph.network import Indices, Network
-
-Doubles = NDArray[np.float64]
+from cisgraph.network import Network
 
 
 @dataclass(frozen=True, eq=False)

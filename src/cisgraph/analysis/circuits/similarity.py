@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
-from cisgraph.network import Indices, Network
+from cisgraph.network import Network
 from cisgraph.threads import ordered_map
 
 EDGE = np.dtype([("target", np.int32), ("weight", np.float32)])

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from cisgraph.analysis.circuits.accuracy import Scores, assess
 from cisgraph.analysis.circuits.coexpression import FEWEST_SAMPLES, check_samples
-from cisgraph.analysis.correlation import Singles, unit_ranks
+from cisgraph.analysis.correlation import unit_ranks
 from cisgraph.analysis.intervals import Intervals
+from cisgraph.arrays import Indices, Singles
 from cisgraph.circuit import Circuit, exact
 from cisgraph.errors import InputError
-from cisgraph.network import Indices
 
 Rows = Iterator[tuple[object, ...]]
 SHUFFLES = 999

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cisgraph.analysis.compiled import compiled
-from cisgraph.analysis.connectivity.kernels import Doubles, Orders
-from cisgraph.network import Indices
+from cisgraph.analysis.connectivity.kernels import Orders
+from cisgraph.arrays import Doubles, Indices
 
 STEP = 10
 TOP_PART = 4  # the top part is the first quarter of the curve

@@ -11,9 +11,9 @@ import pandas as pd
 
 from cisgraph.analysis.connectivity.curve import Grid
 from cisgraph.analysis.connectivity.enrichment import FEWEST_GENES
-from cisgraph.analysis.connectivity.kernels import Doubles
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.analysis.connectivity.wiring import Selection, Wiring, rankable_genes
+from cisgraph.arrays import Doubles
 from cisgraph.errors import InputError
 from cisgraph.network import Network
 
@@ -36,7 +36,7 @@ def contributions(wiring: Wiring, scores: Doubles, centrality: Doubles, grid: Gr
 
 
 def find_drivers(
-    network: Network, scored: pd.DataFrame, options: Options, tests: int
+    network: Network, scored: pd.DataFrame, options: ConnectivityOptions, tests: int
 ) -> pd.DataFrame:
     """`scored` has genes' places and `neg_log10_p`. `tests` sets the Bonferroni threshold."""
     selection = Selection(network, rankable_genes(scored, options), options)

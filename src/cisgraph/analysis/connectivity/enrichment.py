@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from cisgraph.analysis.connectivity.curve import Grid, mean_pair_products
-from cisgraph.analysis.connectivity.kernels import Doubles, Orders
+from cisgraph.analysis.connectivity.kernels import Orders
 from cisgraph.analysis.connectivity.nulls import MatchedNull, Null, PublishedNull
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.analysis.connectivity.wiring import Wiring
+from cisgraph.arrays import Doubles
 from cisgraph.errors import InputError
 from cisgraph.threads import ordered_map
 
@@ -31,7 +32,7 @@ class Untestable(InputError):
 
 
 @dataclass(frozen=True)
-class Enrichment:
+class Measurement:
     """`auc`, `z` and `p` each hold the whole curve's value, then the top part's."""
 
     genes: int
@@ -42,7 +43,7 @@ class Enrichment:
     curve: dict[str, Doubles]
 
 
-Outcome = Enrichment | Untestable
+Outcome = Measurement | Untestable
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def looks(fewest: int, most: int, growth: float) -> Iterator[range]:
 class Ranking:
     """A trait's ranked genes in one network: the observed curve, and null curves on demand."""
 
-    def __init__(self, wiring: Wiring, scores: Doubles, options: Options) -> None:
+    def __init__(self, wiring: Wiring, scores: Doubles, options: ConnectivityOptions) -> None:
         scored = ~np.isnan(scores)
         scores = scores[scored]
         self.genes = len(scores)
@@ -163,8 +164,8 @@ def _quantiles(curves: Doubles, shares: list[float]) -> Doubles:
 
 
 def measure_enrichment(
-    wiring: Wiring, scores: Doubles, options: Options, effort: Effort, threads: int = 1
-) -> Enrichment:
+    wiring: Wiring, scores: Doubles, options: ConnectivityOptions, effort: Effort, threads: int = 1
+) -> Measurement:
     """Test scores (higher is stronger; one for each of the wiring's genes, or NaN).
 
     Unless the options fix their number, draws stop once enough of them reach the observed
@@ -205,7 +206,7 @@ def measure_enrichment(
         "low": low,
         "high": high,
     }
-    return Enrichment(
+    return Measurement(
         genes=ranking.genes,
         draws=len(null),
         auc=ranking.grid.areas(ranking.observed[None], median)[0],

@@ -22,13 +22,12 @@ from cisgraph.analysis.lanes import (
     zero_blocks,
 )
 from cisgraph.analysis.sparse_rows import SparseRows
-from cisgraph.network import Indices, Network
+from cisgraph.arrays import Doubles, Indices, Singles
+from cisgraph.network import Network
 from cisgraph.threads import ordered_map
 
 type Matrix = "sparse.csr_array[np.float64, tuple[int, int]]"
 Orders = NDArray[np.uint16]
-Singles = NDArray[np.float32]
-Doubles = NDArray[np.float64]
 
 STEPS = 4
 GENES_PER_SLAB = 4096

@@ -5,9 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cisgraph.analysis.compiled import compiled
-from cisgraph.analysis.connectivity.kernels import Doubles, Kernel, Orders, Singles
+from cisgraph.analysis.connectivity.kernels import Kernel, Orders
 from cisgraph.analysis.intervals import CHROMOSOME_SPACING, runs
-from cisgraph.network import Indices
+from cisgraph.arrays import Doubles, Indices, Singles
 
 
 class Neighbours:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cisgraph.analysis.compiled import compiled
-from cisgraph.analysis.connectivity.kernels import Doubles, Orders
-from cisgraph.network import Indices
+from cisgraph.analysis.connectivity.kernels import Orders
+from cisgraph.arrays import Doubles, Indices
 
 CENTRALITY_BINS = 100
 LENGTH_STRATA, CENTRALITY_BINS_IN_STRATUM = 20, 10

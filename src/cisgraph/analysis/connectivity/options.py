@@ -13,8 +13,8 @@ MOST_PERMUTATIONS = 10_000_000
 MEMORY_GB, BASE_GB, NETWORK_GB, HELD_GB = 4.0, 0.8, 0.4, 0.06
 
 
-class Settings(TypedDict, total=False):
-    """The fields of `Options`, as keyword arguments."""
+class ConnectivitySettings(TypedDict, total=False):
+    """The fields of `ConnectivityOptions`, as keyword arguments."""
 
     null: NullName
     permutations: int | None
@@ -27,7 +27,7 @@ class Settings(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Options:
+class ConnectivityOptions:
     null: NullName = "matched"
     permutations: int | None = None
     keep_mhc: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import pandas as pd
 
-from cisgraph.analysis.connectivity.options import Options, Resources
+from cisgraph.analysis.connectivity.options import ConnectivityOptions, Resources
 from cisgraph.analysis.connectivity.result import Connectivity
 from cisgraph.analysis.connectivity.tissues import Journal, rank_tissues
 from cisgraph.analysis.fdr import benjamini_hochberg
@@ -21,7 +21,7 @@ def two_stage(
     clusters: pd.DataFrame,
     scores: Scores,
     genes: pd.DataFrame,
-    options: Options,
+    options: ConnectivityOptions,
     resources: Resources | None = None,
     journal: Journal | None = None,
 ) -> Connectivity:

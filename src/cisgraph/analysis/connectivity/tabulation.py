@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from cisgraph.analysis.connectivity.enrichment import Outcome, Untestable
-from cisgraph.analysis.connectivity.kernels import Doubles
 from cisgraph.analysis.connectivity.result import COLUMNS, Connectivity
 from cisgraph.analysis.fdr import benjamini_hochberg
+from cisgraph.arrays import Doubles
 from cisgraph.errors import InputError
 from cisgraph.tally import Tally
 

@@ -20,11 +20,11 @@ from cisgraph.analysis.connectivity.enrichment import (
     effort_for,
     measure_enrichment,
 )
-from cisgraph.analysis.connectivity.kernels import Doubles
-from cisgraph.analysis.connectivity.options import Options, Resources
+from cisgraph.analysis.connectivity.options import ConnectivityOptions, Resources
 from cisgraph.analysis.connectivity.result import Connectivity
 from cisgraph.analysis.connectivity.tabulation import Tabulation
 from cisgraph.analysis.connectivity.wiring import Selection, Wiring, rankable_genes
+from cisgraph.arrays import Doubles
 from cisgraph.errors import InputError
 from cisgraph.network import Network
 from cisgraph.progress import bar
@@ -50,7 +50,7 @@ class Unit:
 
     selection: Selection
     scores: dict[str, Doubles]
-    options: Options
+    options: ConnectivityOptions
     effort: Effort
 
 
@@ -80,7 +80,7 @@ def rank_tissues(
     networks: Mapping[str, Callable[[], Network]],
     scores: Mapping[str, pd.Series[float]],
     genes: pd.DataFrame,
-    options: Options,
+    options: ConnectivityOptions,
     resources: Resources | None = None,
     journal: Journal | None = None,
     *,

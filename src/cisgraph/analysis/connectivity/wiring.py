@@ -6,24 +6,24 @@ from numpy.typing import NDArray
 
 from cisgraph.analysis.connectivity.kernels import (
     DenseKernel,
-    Doubles,
     FactoredKernel,
     Kernel,
     Orders,
     normalised_adjacency,
 )
 from cisgraph.analysis.connectivity.neighbours import Neighbours
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.analysis.mhc import in_extended_mhc
+from cisgraph.arrays import Doubles, Indices
 from cisgraph.errors import InputError
-from cisgraph.network import Indices, Network
+from cisgraph.network import Network
 
 MOST_FACTORED_REGULATORS = 3_000  # past this the factor is no faster than K itself
 MOST_GENES = 65_000  # orders are 16-bit
 MOST_DENSE_GENES = 32_000  # K then takes 4 GB
 
 
-def rankable_genes(genes: pd.DataFrame, options: Options) -> pd.DataFrame:
+def rankable_genes(genes: pd.DataFrame, options: ConnectivityOptions) -> pd.DataFrame:
     """The genes outside the regions that are left out, in genome order."""
     left_out = pd.Series(False, genes.index)
     if not options.keep_mhc:
@@ -36,7 +36,7 @@ def rankable_genes(genes: pd.DataFrame, options: Options) -> pd.DataFrame:
 class Selection:
     """The genes of a network that can be ranked, and the form of kernel that they need."""
 
-    def __init__(self, network: Network, genes: pd.DataFrame, options: Options) -> None:
+    def __init__(self, network: Network, genes: pd.DataFrame, options: ConnectivityOptions) -> None:
         if (negative := int((network.matrix.data < 0).sum())) > 0:
             raise InputError(
                 f"the network has negative weights ({negative:,}), which a random walk cannot "

@@ -13,9 +13,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from cisgraph.analysis.compiled import compiled
 from cisgraph.analysis.enrichment.design import Bits, Design
-from cisgraph.analysis.enrichment.mixture import Floats
 from cisgraph.analysis.intervals import Positions
-from cisgraph.network import Indices
+from cisgraph.arrays import Doubles, Indices
 from cisgraph.threads import ordered_map
 
 MEGABASE_BITS, LAGS = 20, 16
@@ -35,12 +34,12 @@ class Dependence:
         for name in design.measures:
             self._annotations[name] = self._autocorrelations(design.column(name).astype(float))
 
-    def _autocorrelations(self, values: Floats) -> Floats:
+    def _autocorrelations(self, values: Doubles) -> Doubles:
         centred = values - values.mean()
         products = np.array([centred[lag:] @ centred[: len(centred) - lag] for lag in self._lags])
         return np.asarray(products / max(products[0], 1e-300), np.float64)
 
-    def widening(self, names: Sequence[str], residuals: Floats) -> Floats:
+    def widening(self, names: Sequence[str], residuals: Doubles) -> Doubles:
         """The factor of each standard error, which is at least 1."""
         both = (
             self._annotations[list(names)].to_numpy() * self._autocorrelations(residuals)[:, None]

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from cisgraph.analysis.enrichment.options import BASELINE
 from cisgraph.analysis.gwas.variants import sites
 from cisgraph.analysis.intervals import Intervals, Positions, runs
-from cisgraph.analysis.lapack import Singles
-from cisgraph.network import Indices
+from cisgraph.arrays import Indices, Singles
 
 Bits = NDArray[np.uint64]
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from cisgraph.analysis.enrichment.mixture import Floats, Mixture, Terms
+from cisgraph.analysis.enrichment.mixture import Mixture, Terms
+from cisgraph.arrays import Doubles
 from cisgraph.errors import InputError
 
 PRIOR_INTERCEPT = float(logit(0.001))
@@ -25,16 +26,16 @@ class Fit:
     """
 
     names: list[str]
-    parameters: Floats
+    parameters: Doubles
     value: float
-    information: Floats
+    information: Doubles
 
     @property
     def weights(self) -> pd.Series[float]:
         return pd.Series(self.parameters[1:-1], self.names, float)
 
     @property
-    def covariance(self) -> Floats:
+    def covariance(self) -> Doubles:
         return np.linalg.inv(self.information).astype(np.float64)
 
 
@@ -49,7 +50,7 @@ class Penalty:
             self._precision[group] = 0
         self._centre = np.r_[PRIOR_INTERCEPT, np.zeros(len(names) + 1)]
 
-    def added(self, data: Terms, parameters: Floats) -> Terms:
+    def added(self, data: Terms, parameters: Doubles) -> Terms:
         pull = self._precision * (parameters - self._centre)
         value, curvature = pull @ (parameters - self._centre) / 2, np.diag(self._precision)
         for group in self._groups:
@@ -101,7 +102,7 @@ def maximise(
     raise InputError(f"the model did not converge in {MOST_STEPS} steps; try fewer annotations")
 
 
-def _definite(information: Floats) -> Floats:
+def _definite(information: Doubles) -> Doubles:
     """Away from the mode the likelihood need not be concave. Curvatures then count by size."""
     scale = np.sqrt(np.abs(information.diagonal()).clip(1e-3))
     try:

@@ -11,7 +11,7 @@ from cisgraph.analysis import mhc
 from cisgraph.analysis.enrichment import selection
 from cisgraph.analysis.enrichment.design import Annotation, design_at, tables_of
 from cisgraph.analysis.enrichment.fitting import maximise
-from cisgraph.analysis.enrichment.mixture import Floats, Mixture, log_ratio
+from cisgraph.analysis.enrichment.mixture import Mixture, log_ratio
 from cisgraph.analysis.enrichment.options import LocusOptions
 from cisgraph.analysis.enrichment.result import LOCI, Loci
 from cisgraph.analysis.gwas.quality import require_whole
@@ -19,12 +19,13 @@ from cisgraph.analysis.gwas.variants import Gwas, sites, taken, variant_names
 from cisgraph.analysis.intervals import CHROMOSOME_SPACING, Intervals, Positions
 from cisgraph.analysis.nearest import points_of, with_genes
 from cisgraph.analysis.normal import LN10
+from cisgraph.arrays import Doubles
 from cisgraph.tally import Tally
 
 
 def prior_offsets(
     annotations: Sequence[Annotation], weights: pd.DataFrame, site: Positions
-) -> Floats:
+) -> Doubles:
     """The annotations' part of the prior log odds. A measure that a variant lacks is the mean."""
     per_unit = (weights["weight"] / weights["scale"]).set_axis(weights["annotation"]).dropna()
     design = design_at([it for it in annotations if per_unit.get(it.name, 0) != 0], site)

@@ -10,16 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 from scipy.special import expit
 
 from cisgraph.analysis.compiled import compiled
 from cisgraph.analysis.enrichment.design import Bits, Design
-from cisgraph.analysis.lapack import Singles
-from cisgraph.network import Indices
+from cisgraph.arrays import Doubles, Indices, Singles
 from cisgraph.threads import ordered_map
 
-Floats = NDArray[np.float64]
 PIECES = 8  # fixed, so that sums do not depend on the threads
 
 
@@ -28,8 +25,8 @@ class Terms:
     """The log likelihood, its gradient, and the observed information."""
 
     value: float
-    gradient: Floats
-    information: Floats
+    gradient: Doubles
+    information: Doubles
 
 
 class Mixture:
@@ -39,9 +36,9 @@ class Mixture:
         self,
         design: Design,
         names: Sequence[str],
-        log_p: Floats,
+        log_p: Doubles,
         threads: int = 1,
-        offset: Floats | None = None,
+        offset: Doubles | None = None,
     ) -> None:
         wanted = set(names)
         flags = [place for place, name in enumerate(design.flags) if name in wanted]
@@ -66,7 +63,7 @@ class Mixture:
     def __len__(self) -> int:
         return len(self._log_p)
 
-    def _terms(self, parameters: Floats, first: int, stop: int, derive: bool) -> Terms:
+    def _terms(self, parameters: Doubles, first: int, stop: int, derive: bool) -> Terms:
         size = len(parameters) * derive
         gradient, lower = np.zeros(size), np.zeros((size, size))
         value = _pass(
@@ -74,7 +71,7 @@ class Mixture:
         )
         return Terms(value, gradient, lower + np.tril(lower, -1).T)
 
-    def total(self, parameters: Floats, *, derive: bool = True) -> Terms:
+    def total(self, parameters: Doubles, *, derive: bool = True) -> Terms:
         bounds = np.linspace(0, len(self), PIECES + 1).astype(int).tolist()
         parts = list(
             ordered_map(
@@ -89,17 +86,17 @@ class Mixture:
             np.sum([it.information for it in parts], axis=0),
         )
 
-    def predictor(self, weights: Floats) -> Floats:
+    def predictor(self, weights: Doubles) -> Doubles:
         """x . w in each row, without the intercept."""
         return _predictor(*self._columns, np.r_[0.0, weights])
 
-    def residuals(self, parameters: Floats) -> Floats:
+    def residuals(self, parameters: Doubles) -> Doubles:
         """Each row's posterior probability less its prior one."""
         prior = parameters[0] + self.predictor(parameters[1:-1])
         return np.asarray(expit(prior + log_ratio(self._log_p, parameters[-1])) - expit(prior))
 
 
-def log_ratio(log_p: Floats, alpha: float) -> Floats:
+def log_ratio(log_p: Doubles, alpha: float) -> Doubles:
     """Of p's density in a risk locus to that outside."""
     return math.log(alpha) + (alpha - 1) * log_p
 
@@ -114,7 +111,7 @@ def _row(
     row: int,
     last: int,
     columns: Bits,
-    x: Floats,
+    x: Doubles,
 ) -> int:
     """List the row's columns that are not 0, and their values. Returns their number."""
     count = 1
@@ -132,8 +129,8 @@ def _row(
 
 @compiled
 def _predictor(
-    bits: Bits, mask: Bits, slots: Bits, values: Singles, measures: Indices, weights: Floats
-) -> Floats:
+    bits: Bits, mask: Bits, slots: Bits, values: Singles, measures: Indices, weights: Doubles
+) -> Doubles:
     columns, x = np.zeros(len(weights), np.uint64), np.ones(len(weights))
     found = np.zeros(len(bits))
     for row in range(len(bits)):
@@ -149,13 +146,13 @@ def _pass(
     slots: Bits,
     values: Singles,
     measures: Indices,
-    log_p: Floats,
-    offset: Floats,
-    parameters: Floats,
+    log_p: Doubles,
+    offset: Doubles,
+    parameters: Doubles,
     first: int,
     stop: int,
-    gradient: Floats,
-    lower: Floats,
+    gradient: Doubles,
+    lower: Doubles,
 ) -> float:
     last = len(parameters) - 1
     alpha, total = parameters[last], 0.0

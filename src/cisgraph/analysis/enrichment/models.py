@@ -12,15 +12,17 @@ from cisgraph.analysis.enrichment import selection
 from cisgraph.analysis.enrichment.dependence import Dependence, flag_counts
 from cisgraph.analysis.enrichment.design import Annotation, Design, design_at, tables_of
 from cisgraph.analysis.enrichment.fitting import Fit, maximise
-from cisgraph.analysis.enrichment.mixture import Floats, Mixture
+from cisgraph.analysis.enrichment.mixture import Mixture
 from cisgraph.analysis.enrichment.options import BASELINE, SPARSITIES, EnrichOptions
-from cisgraph.analysis.enrichment.result import PAIRS, PATH, WEIGHTS, Enrichment, stacked
+from cisgraph.analysis.enrichment.result import PAIRS, PATH, WEIGHTS, Enrichment
 from cisgraph.analysis.fdr import benjamini_hochberg
 from cisgraph.analysis.gwas.quality import require_whole
 from cisgraph.analysis.gwas.variants import Gwas, Panel, sites
 from cisgraph.analysis.intervals import Positions
 from cisgraph.analysis.lapack import one_blas_thread
 from cisgraph.analysis.normal import LN10
+from cisgraph.analysis.tables import stacked
+from cisgraph.arrays import Doubles
 from cisgraph.errors import InputError
 from cisgraph.tally import Tally
 
@@ -37,7 +39,7 @@ class Problem:
         design: Design,
         groups: Mapping[str, str],
         site: Positions,
-        log_p: Floats,
+        log_p: Doubles,
         errors: str,
         threads: int,
     ) -> None:

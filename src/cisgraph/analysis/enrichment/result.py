@@ -1,7 +1,7 @@
 """What enrichment, loci and the comparison of traits return."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cisgraph.analysis.checks import check_choice
 from cisgraph.analysis.enrichment.options import MODELS
+from cisgraph.analysis.tables import Tables, stacked
 
 WEIGHTS = ["annotation", "group", "weight", "se", "z", "p", "q", "variants", "scale"]
 PATH = ["sparsity", "group", "active", "score", "likelihood"]
@@ -18,14 +19,6 @@ LOCI = [
     *("locus", "chromosome", "start", "end", "lead", "position", "neg_log10_p", "ppa", "leads"),
     *("gene", "distance", "block"),
 ]
-
-
-@dataclass(frozen=True, eq=False)
-class Tables:
-    """A result that consists of tables and the id of its `run`."""
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "run"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,16 +45,6 @@ class Enrichment(Tables):
     def joined(cls, parts: Iterable[Enrichment], run: str | None = None) -> Self:
         tables = [part.tables() for part in parts]
         return cls(**{name: stacked([it[name] for it in tables]) for name in tables[0]}, run=run)
-
-
-def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """An empty table has no types of its own to lend."""
-    filled = [it for it in tables if len(it)] or tables[:1]
-    return (
-        pd.concat(filled, ignore_index=True)
-        if len(filled) > 1
-        else filled[0].reset_index(drop=True)
-    )
 
 
 @dataclass(frozen=True, eq=False)

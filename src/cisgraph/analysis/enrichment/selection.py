@@ -6,13 +6,12 @@ from scipy.special import ndtri
 
 from cisgraph.analysis import mhc
 from cisgraph.analysis.enrichment.design import rows_in
-from cisgraph.analysis.enrichment.mixture import Floats
 from cisgraph.analysis.gwas.matching import check_rsids, match, placed_by, with_places
 from cisgraph.analysis.gwas.options import PRUNING_DISTANCE, PRUNING_R2
 from cisgraph.analysis.gwas.pruning import Genotypes
 from cisgraph.analysis.gwas.variants import Gwas, Panel, codes, sites, taken
+from cisgraph.arrays import Doubles, Indices
 from cisgraph.errors import InputError
-from cisgraph.network import Indices
 from cisgraph.tally import Tally
 
 BLIND_DISTANCE = 1_000
@@ -72,7 +71,7 @@ def has_signal(gwas: Gwas) -> bool:
 
 def pruned(
     gwas: Gwas, panel: Panel | None, pruning: str, threads: int, tally: Tally
-) -> tuple[Indices, dict[str, Floats]]:
+) -> tuple[Indices, dict[str, Doubles]]:
     """The rows that stand for their clumps and, with a panel, their LD score and frequency."""
     if pruning == "none":
         return np.arange(len(gwas)), {}

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cisgraph.analysis.compiled import compiled
-from cisgraph.analysis.finemap.factors import Evidence, Floats, Sets, stepwise
+from cisgraph.analysis.finemap.factors import Evidence, Sets, stepwise
+from cisgraph.arrays import Doubles
 
 PROXIES, PICKS, EXAMINED, MOST_REPAIRS = 20, 6, 128, 30
 FLIP_LOG_RATIO, OUTLIER_CHI2, OUTLIER_GAP, NOISE_LOG_RATIO = 6.0, 30.0, 2.0, 4.0
@@ -29,7 +30,7 @@ class Agreement:
     `noise` is the variance of z that LD cannot explain, or 0 if none is evident.
     """
 
-    z: Floats
+    z: Doubles
     flipped: NDArray[np.bool_]
     dropped: NDArray[np.bool_]
     noise: float = 0.0
@@ -37,7 +38,7 @@ class Agreement:
 
 
 def reconcile(
-    z: Floats, ld: NDArray[np.float32], usable: NDArray[np.bool_], order: Sets, samples: int | None
+    z: Doubles, ld: NDArray[np.float32], usable: NDArray[np.bool_], order: Sets, samples: int | None
 ) -> Agreement:
     """`samples` is the size of the panel, if the LD is known to come from one."""
     z, flipped, dropped = z.copy(), np.zeros(len(z), bool), np.zeros(len(z), bool)
@@ -76,7 +77,7 @@ def reconcile(
 
 
 @compiled
-def _most_contrary(z: Floats, ld: NDArray[np.float32], candidates: Sets) -> Sets:
+def _most_contrary(z: Doubles, ld: NDArray[np.float32], candidates: Sets) -> Sets:
     """Two proxies whose z differ so far that both would pass for causal, however weak each is."""
     pair, highest = np.full(2, -1, np.int32), CONTRARY_CHI2
     for first in candidates:
@@ -90,7 +91,7 @@ def _most_contrary(z: Floats, ld: NDArray[np.float32], candidates: Sets) -> Sets
     return pair[pair >= 0]
 
 
-def _examine(z: Floats, ld: NDArray[np.float32]) -> tuple[float, bool, int | None, int | None]:
+def _examine(z: Doubles, ld: NDArray[np.float32]) -> tuple[float, bool, int | None, int | None]:
     """The noise, whether a panel's would go unseen, and any variant to flip or else to drop."""
     values, vectors = np.linalg.eigh(ld.astype(np.float64))
     values, strongest = values.clip(0), max(25.0, float(np.square(z).max()))
@@ -102,7 +103,7 @@ def _examine(z: Floats, ld: NDArray[np.float32]) -> tuple[float, bool, int | Non
     )
     parts = z @ vectors
 
-    def likelihoods(parts: Floats) -> Floats:
+    def likelihoods(parts: Doubles) -> Doubles:
         return np.asarray(-(np.square(parts) @ (1 / variances) + np.log(variances).sum(axis=0)) / 2)
 
     own = likelihoods(parts)
@@ -127,7 +128,7 @@ def _examine(z: Floats, ld: NDArray[np.float32]) -> tuple[float, bool, int | Non
     )
 
 
-def krls(z: Floats, ld: NDArray[np.float32]) -> NDArray[np.float32]:
+def krls(z: Doubles, ld: NDArray[np.float32]) -> NDArray[np.float32]:
     """The paper's LD: a Gaussian kernel of its rows, with the ridge that best predicts z."""
     rows = (ld - ld.mean(axis=0)) / ld.std(axis=0, ddof=1, dtype=np.float64).clip(1e-9)
     lengths = np.square(rows).sum(axis=1)

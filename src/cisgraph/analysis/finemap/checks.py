@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
 
-from cisgraph.analysis.finemap.factors import Floats
+from cisgraph.arrays import Doubles
 from cisgraph.circuit import Findings
 from cisgraph.errors import InputError
 
@@ -14,7 +14,7 @@ RANKINGS = {"by_pip": "pip", "by_p": "neg_log10_p"}
 
 
 def compare_rankings(
-    variants: pd.DataFrame, measures: Mapping[str, Floats], cutoffs: Sequence[int]
+    variants: pd.DataFrame, measures: Mapping[str, Doubles], cutoffs: Sequence[int]
 ) -> Findings:
     """Each measure has a value for each variant, or NaN. The details have each cut-off."""
     cutoffs = [cutoff for cutoff in sorted({*cutoffs}) if 0 < cutoff < len(variants)]

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cisgraph.analysis.compiled import compiled, vectorised
+from cisgraph.arrays import Doubles
 
-Floats = NDArray[np.float64]
 Sets = NDArray[np.int32]
 # The median of s puts a typical causal |z| near 7.
 LOG_VARIANCE = math.log(50)
@@ -23,18 +23,18 @@ GRID_STEP = 0.75
 class Evidence(NamedTuple):
     """z and LD, with a first axis of ancestries. No two causal variants have |r| over `limit`."""
 
-    z: Floats
+    z: Doubles
     ld: NDArray[np.float32]
     limit: float
 
 
-def variance_prior(logs: Floats) -> tuple[Floats, Floats]:
+def variance_prior(logs: Doubles) -> tuple[Doubles, Doubles]:
     """The log density of log s, and its slope. A light tail would share a huge z among proxies."""
     root = np.hypot(1, logs - LOG_VARIANCE)
     return -root, (LOG_VARIANCE - logs) / root
 
 
-def variance_grid(z: Floats, variance: float | None) -> tuple[Floats, Floats]:
+def variance_grid(z: Doubles, variance: float | None) -> tuple[Doubles, Doubles]:
     """The values that s can take, and their log prior."""
     if variance is not None:
         return np.array([float(variance)]), np.zeros(1)
@@ -46,7 +46,7 @@ def variance_grid(z: Floats, variance: float | None) -> tuple[Floats, Floats]:
 
 
 @compiled
-def log_factor(evidence: Evidence, study: int, members: Sets, s: float, work: Floats) -> float:
+def log_factor(evidence: Evidence, study: int, members: Sets, s: float, work: Doubles) -> float:
     """Of one set in one study. `work` is square, with a row more than the set has places."""
     z, ld, total = evidence.z[study], evidence.ld[study], 0.0
     last = len(members)
@@ -76,8 +76,8 @@ def log_factor(evidence: Evidence, study: int, members: Sets, s: float, work: Fl
 
 @compiled
 def log_posteriors(
-    evidence: Evidence, sets: Sets, log_odds: Floats, grid: Floats, log_prior: Floats
-) -> Floats:
+    evidence: Evidence, sets: Sets, log_odds: Doubles, grid: Doubles, log_prior: Doubles
+) -> Doubles:
     """Of each set, against the empty one, with each study's s summed out."""
     found, terms = np.zeros(len(sets)), np.empty(len(grid))
     work = np.empty((sets.shape[1] + 1, sets.shape[1] + 1))
@@ -115,7 +115,7 @@ def _exp(x: float) -> float:
 
 @vectorised
 def add_one(
-    evidence: Evidence, base: Sets, s: Floats, log_odds: Floats, work: Floats, weights: Floats
+    evidence: Evidence, base: Sets, s: Doubles, log_odds: Doubles, work: Doubles, weights: Doubles
 ) -> float:
     """What adding each variant to `base` does to the posterior: `weights` times exp(returned).
 
@@ -162,7 +162,7 @@ def add_one(
     return highest
 
 
-def given(evidence: Evidence, base: Sets, log_odds: Floats) -> tuple[Floats, float]:
+def given(evidence: Evidence, base: Sets, log_odds: Doubles) -> tuple[Doubles, float]:
     """Where one more causal variant would lie beside `base`, and the log odds that there is one."""
     count = evidence.z.shape[1]
     s = np.maximum(np.square(evidence.z).max(axis=1), math.exp(LOG_VARIANCE))
@@ -173,7 +173,7 @@ def given(evidence: Evidence, base: Sets, log_odds: Floats) -> tuple[Floats, flo
     return weights / total, highest + math.log(total)
 
 
-def stepwise(evidence: Evidence, log_odds: Floats, order: Sets, most: int) -> Sets:
+def stepwise(evidence: Evidence, log_odds: Doubles, order: Sets, most: int) -> Sets:
     """Add the best variant for as long as one more is likely. `order` breaks ties."""
     chosen = np.empty(0, np.int32)
     while len(chosen) < most:

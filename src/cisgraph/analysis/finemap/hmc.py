@@ -13,11 +13,12 @@ from scipy import sparse
 from scipy.linalg import block_diag
 from scipy.special import expit, logit
 
-from cisgraph.analysis.finemap.factors import Floats, Sets, variance_prior
+from cisgraph.analysis.finemap.factors import Sets, variance_prior
 from cisgraph.analysis.finemap.locus import Model
 from cisgraph.analysis.finemap.options import FinemapOptions
 from cisgraph.analysis.finemap.posterior import CHAINS, Posterior, pooled, started_chains
 from cisgraph.analysis.finemap.shotgun import Chain
+from cisgraph.arrays import Doubles
 from cisgraph.progress import bar
 from cisgraph.workers import spread
 
@@ -26,7 +27,7 @@ FEWEST_SWEEPS, MOST_SWEEPS = 2, 40
 # With more spread, a locus with two signals is expected to hide others, which inflates small PIPs.
 INTERCEPT_SPREAD = 0.5
 # The log density of each independent block, and its gradient.
-Density = Callable[[Floats], tuple[Floats, Floats]]
+Density = Callable[[Doubles], tuple[Doubles, Doubles]]
 DRAWS = ["parameter", "name", "mean", "low", "high", "r_hat", "effective_draws"]
 
 
@@ -34,13 +35,13 @@ DRAWS = ["parameter", "name", "mean", "low", "high", "r_hat", "effective_draws"]
 class Prior:
     """The normal prior of the weights of the loci's annotations."""
 
-    mean: Floats
-    covariance: Floats
+    mean: Doubles
+    covariance: Doubles
 
 
 def leap(
-    position: Floats, density: Density, step: Floats | float, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
+    position: Doubles, density: Density, step: Doubles | float, rng: np.random.Generator
+) -> tuple[Doubles, Doubles]:
     """One move of each row, at unit mass. Returns the new rows, and the chances of acceptance."""
     momentum = rng.standard_normal(position.shape)
     value, gradient = density(position)
@@ -83,10 +84,10 @@ class _Weights:
         self._precision = np.eye(len(self.centre)) / INTERCEPT_SPREAD**2
         self._precision[: self._size, : self._size] = np.linalg.inv(prior.covariance)
 
-    def _sums(self, values: Floats) -> Floats:
+    def _sums(self, values: Doubles) -> Doubles:
         return np.add.reduceat(values, self._starts)
 
-    def odds(self, parameters: Floats) -> tuple[Floats, Floats]:
+    def odds(self, parameters: Doubles) -> tuple[Doubles, Doubles]:
         """Each row's log odds, and its share of its locus's odds."""
         offsets = self._design @ parameters[: self._size]
         offsets -= np.maximum.reduceat(offsets + self._log_shares, self._starts)[self._loci]
@@ -95,7 +96,7 @@ class _Weights:
         intercepts = parameters[self._size :] - np.log(sums)
         return offsets + intercepts[self._loci], shares / sums[self._loci]
 
-    def scale(self, parameters: Floats) -> Floats:
+    def scale(self, parameters: Doubles) -> Doubles:
         """A matrix that takes standard normal coordinates to about the posterior's spread."""
         odds, shares = self.odds(parameters)
         spread = self._counts * expit(odds) * expit(-odds)
@@ -106,13 +107,13 @@ class _Weights:
         )
         return np.asarray(np.linalg.inv(np.linalg.cholesky(information)).T, np.float64)
 
-    def density(self, sets: Sequence[Sets], origin: Floats, scale: Floats) -> Density:
+    def density(self, sets: Sequence[Sets], origin: Doubles, scale: Doubles) -> Density:
         rows = np.concatenate(
             [own[it[it >= 0]] for own, it in zip(self.patterns, sets, strict=True)]
         )
         causal = np.bincount(rows, minlength=len(self._counts))
 
-        def at(point: Floats) -> tuple[Floats, Floats]:
+        def at(point: Doubles) -> tuple[Doubles, Doubles]:
             parameters = origin + scale @ point[0]
             odds, shares = self.odds(parameters)
             pull = self._precision @ (parameters - self.centre)
@@ -140,10 +141,10 @@ class _Variances:
         ends = np.log([models[number].grid[0][[0, -1]] for number, _ in self.owners]).reshape(-1, 2)
         self._low, self._width = ends[:, :1], ends[:, 1:] - ends[:, :1]
 
-    def s(self, position: Floats) -> Floats:
+    def s(self, position: Doubles) -> Doubles:
         return np.asarray(np.exp(self._low + self._width * expit(position)))
 
-    def start(self, chains: Sequence[Chain]) -> Floats:
+    def start(self, chains: Sequence[Chain]) -> Doubles:
         logs = np.log([chains[number].s[study] for number, study in self.owners]).reshape(-1, 1)
         return np.asarray(logit(((logs - self._low) / self._width).clip(0.1, 0.9)))
 
@@ -157,7 +158,7 @@ class _Variances:
         values, vectors = np.linalg.eigh(ld)
         values, squares = values.clip(0), np.einsum("li,lij->lj", z, vectors) ** 2
 
-        def at(position: Floats) -> tuple[Floats, Floats]:
+        def at(position: Doubles) -> tuple[Doubles, Doubles]:
             s, place = self.s(position), expit(position)
             spread, (prior, prior_slope) = 1 + s * values, variance_prior(np.log(s))
             value = (squares * s / spread - np.log(spread)).sum(axis=1, keepdims=True) / 2
@@ -201,7 +202,7 @@ def sample(
 
     def run(
         task: tuple[Sequence[Chain], np.random.Generator],
-    ) -> tuple[Floats, list[list[Sets]], list[Floats]]:
+    ) -> tuple[Doubles, list[list[Sets]], list[Doubles]]:
         chains, rng = task
         totals = [np.zeros(len(chain.order)) for chain in chains]
         scale, position = weights.scale(weights.centre), variances.start(chains)
@@ -248,7 +249,7 @@ def sample(
     return posteriors, pd.DataFrame(names, columns=DRAWS[:2]).join(summarise(np.array(draws)))
 
 
-def summarise(draws: Floats) -> pd.DataFrame:
+def summarise(draws: Doubles) -> pd.DataFrame:
     """From chains by iterations by parameters: 95% intervals, split R-hat and effective draws."""
     length = draws.shape[1] // 2
     halves = np.concatenate([draws[:, :length], draws[:, -length:]])

@@ -8,8 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cisgraph.analysis.finemap.agreement import CLOSEST_PAIR, Agreement, krls, reconcile
-from cisgraph.analysis.finemap.factors import Evidence, Floats, Sets, variance_grid
+from cisgraph.analysis.finemap.factors import Evidence, Sets, variance_grid
 from cisgraph.analysis.finemap.options import FinemapOptions
+from cisgraph.arrays import Doubles
 
 NAMING = ["variant", "chromosome", "position", "effect_allele", "other_allele"]
 LEAST_PROXY_R = 0.7
@@ -22,7 +23,7 @@ class Study:
     """One ancestry's z and LD for some `rows` of a locus. `samples` is the size of its panel."""
 
     rows: NDArray[np.intp]
-    z: Floats
+    z: Doubles
     ld: NDArray[np.float32]
     samples: int | None = None
 
@@ -49,17 +50,17 @@ class Model:
     variants: pd.DataFrame
     annotations: pd.DataFrame
     missing: Sequence[str]
-    z: Floats
+    z: Doubles
     evidence: Evidence
     usable: NDArray[np.bool_]
     order: Sets
-    grid: tuple[Floats, Floats]
+    grid: tuple[Doubles, Doubles]
     flipped: NDArray[np.bool_]
     dropped: NDArray[np.bool_]
     noise: float
     inflation: float
 
-    def log_odds(self, offsets: Floats | float = 0.0) -> Floats:
+    def log_odds(self, offsets: Doubles | float = 0.0) -> Doubles:
         """What annotations add is rescaled, so that they move the odds and leave their sum."""
         own = np.broadcast_to(offsets, self.usable.shape)[self.usable]
         mean = np.logaddexp.reduce(own) - np.log(len(own))
@@ -110,7 +111,7 @@ def model_of(locus: Locus, options: FinemapOptions) -> Model:
 
 def _side_by_side(
     studies: Sequence[Study], count: int
-) -> tuple[Floats, NDArray[np.float32], NDArray[np.bool_]]:
+) -> tuple[Doubles, NDArray[np.float32], NDArray[np.bool_]]:
     """z and LD of all variants in each study, and which variants some study has.
 
     A variant that a study lacks takes the place of its best proxy there, by the LD of the others,

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cisgraph.analysis.enrichment.result import stacked
 from cisgraph.analysis.finemap import hmc
 from cisgraph.analysis.finemap.credible import CredibleSet, credible_sets
-from cisgraph.analysis.finemap.factors import Floats, given
+from cisgraph.analysis.finemap.factors import given
 from cisgraph.analysis.finemap.locus import Model
 from cisgraph.analysis.finemap.options import FinemapOptions
 from cisgraph.analysis.finemap.posterior import Posterior, posterior
 from cisgraph.analysis.lapack import one_blas_thread
 from cisgraph.analysis.normal import neg_log10_p_of
+from cisgraph.analysis.tables import stacked
+from cisgraph.arrays import Doubles
 from cisgraph.progress import bar
 from cisgraph.tally import Tally
 from cisgraph.workers import spread
@@ -34,8 +35,8 @@ class Signal:
     locus: str
     credible_set: int
     variants: pd.DataFrame
-    chances: Floats
-    prior: Floats
+    chances: Doubles
+    prior: Doubles
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ def map_loci(
     threads: int,
     tally: Tally,
 ) -> Mapped:
-    def fixed(weights: Floats) -> list[Posterior]:
+    def fixed(weights: Doubles) -> list[Posterior]:
         def one(model: Model) -> Posterior:
             log_odds = model.log_odds(model.annotations.to_numpy(np.float64) @ weights)
             return posterior(model, log_odds, options)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
-from cisgraph.analysis.checks import check_choice, check_seed
+from cisgraph.analysis.checks import check_choice, check_range, check_seed
 from cisgraph.errors import InputError
 
 METHODS = ("auto", "shotgun", "enumerate", "importance")
@@ -44,15 +44,11 @@ class FinemapOptions:
     def __post_init__(self) -> None:
         check_choice("method", self.method, METHODS)
         check_seed(self.seed)
-        for name, value, least, most in [
-            ("most causal variants", self.max_causal, 1, 15),
-            ("variance", 1 if self.variance is None else self.variance, 0.01, 10**7),
-            ("coverage", self.coverage, 0.5, 0.999),
-            ("purity", self.min_purity, 0, 1),
-            ("iterations", self.iterations, 50, 100_000),
-            ("least r", self.min_r, 0, 1),
-        ]:
-            if not least <= value <= most:
-                raise InputError(f"the {name} must be from {least:,} to {most:,}")
+        check_range("most causal variants", self.max_causal, 1, 15)
+        check_range("variance", 1 if self.variance is None else self.variance, 0.01, 10**7)
+        check_range("coverage", self.coverage, 0.5, 0.999)
+        check_range("purity", self.min_purity, 0, 1)
+        check_range("iterations", self.iterations, 50, 100_000)
+        check_range("least r", self.min_r, 0, 1)
         if self.hmc and self.method not in METHODS[:2]:
             raise InputError("HMC works with the shotgun search alone")

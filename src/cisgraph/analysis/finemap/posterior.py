@@ -6,17 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cisgraph.analysis.finemap.factors import (
-    Evidence,
-    Floats,
-    Sets,
-    given,
-    log_posteriors,
-)
+from cisgraph.analysis.finemap.factors import Evidence, Sets, given, log_posteriors
 from cisgraph.analysis.finemap.locus import Model
 from cisgraph.analysis.finemap.options import FinemapOptions
 from cisgraph.analysis.finemap.shotgun import Chain
 from cisgraph.analysis.intervals import runs
+from cisgraph.arrays import Doubles
 from cisgraph.errors import InputError
 
 QUICK_SETS, MOST_SETS = 200_000, 30_000_000
@@ -29,14 +24,14 @@ IMPORTANCE_DRAWS, IMPORTANCE_ROUNDS = 100_000, 4
 class Posterior:
     """`sets` have these `weights`. `error` is the largest standard error of a PIP."""
 
-    pip: Floats
+    pip: Doubles
     sets: Sets
-    weights: Floats
+    weights: Doubles
     method: str
     error: float
 
 
-def posterior(model: Model, log_odds: Floats, options: FinemapOptions) -> Posterior:
+def posterior(model: Model, log_odds: Doubles, options: FinemapOptions) -> Posterior:
     evidence, order, grid = model.evidence, model.order, model.grid
     rng = np.random.default_rng(options.seed)
     usable = order[log_odds[order] > -np.inf]
@@ -68,7 +63,7 @@ def _all_sets(variants: Sets, most: int) -> Sets:
 
 
 def _weighted(
-    sets: Sets, log_weights: Floats, count: int, method: str, missed: Floats | float = 0.0
+    sets: Sets, log_weights: Doubles, count: int, method: str, missed: Doubles | float = 0.0
 ) -> Posterior:
     """`missed` is each set's chance of not being among these."""
     weights = np.exp(log_weights - log_weights.max())
@@ -81,10 +76,10 @@ def _weighted(
 
 def _importance(
     evidence: Evidence,
-    log_odds: Floats,
+    log_odds: Doubles,
     order: Sets,
     most: int,
-    grid: tuple[Floats, Floats],
+    grid: tuple[Doubles, Doubles],
     rng: np.random.Generator,
 ) -> Posterior:
     """Each variant is drawn on its own: first by the paper's proposal, then by the PIPs so far.
@@ -108,7 +103,7 @@ def _importance(
     return found
 
 
-def _distinct_draws(chances: Floats, order: Sets, most: int, rng: np.random.Generator) -> Sets:
+def _distinct_draws(chances: Doubles, order: Sets, most: int, rng: np.random.Generator) -> Sets:
     """Without those of over `most` variants, which the model rules out."""
     counts = rng.binomial(IMPORTANCE_DRAWS, chances[order])
     draws = np.concatenate([rng.choice(IMPORTANCE_DRAWS, it, replace=False) for it in counts])
@@ -125,10 +120,10 @@ def _distinct_draws(chances: Floats, order: Sets, most: int, rng: np.random.Gene
 
 def started_chains(
     evidence: Evidence,
-    log_odds: Floats,
+    log_odds: Doubles,
     order: Sets,
     most: int,
-    grid: tuple[Floats, Floats],
+    grid: tuple[Doubles, Doubles],
     rng: np.random.Generator,
 ) -> list[Chain]:
     """Chains past their warm-up, from which they also learn what to offer in steps of two."""
@@ -157,7 +152,7 @@ def started_chains(
     return chains
 
 
-def pooled(totals: Floats, sets: list[Sets]) -> Posterior:
+def pooled(totals: Doubles, sets: list[Sets]) -> Posterior:
     """From each chain's totals, and the sets of all."""
     drawn = np.concatenate(sets)
     pips = totals * len(totals) / len(drawn)
@@ -168,10 +163,10 @@ def pooled(totals: Floats, sets: list[Sets]) -> Posterior:
 
 def _shotgun(
     evidence: Evidence,
-    log_odds: Floats,
+    log_odds: Doubles,
     order: Sets,
     most: int,
-    grid: tuple[Floats, Floats],
+    grid: tuple[Doubles, Doubles],
     rng: np.random.Generator,
 ) -> Posterior:
     """The sweeps double until the chains agree. A small locus is cheap, and gets more."""

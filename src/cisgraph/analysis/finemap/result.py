@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cisgraph.analysis.enrichment.result import Tables
+from cisgraph.analysis.tables import Tables
 
 
 @dataclass(frozen=True, eq=False)

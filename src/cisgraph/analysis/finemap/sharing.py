@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cisgraph.analysis.enrichment.result import stacked
 from cisgraph.analysis.finemap.locus import variant_keys
 from cisgraph.analysis.finemap.mapping import Mapped, Signal
+from cisgraph.analysis.tables import stacked
 
 # The prior of being causal for both traits, over the product of those for each: coloc's defaults.
 SHARING_ODDS = 1e-5 / (1e-4 * 1e-4)

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cisgraph.analysis.compiled import compiled, vectorised
-from cisgraph.analysis.finemap.factors import Evidence, Floats, Sets, add_one, log_factor
+from cisgraph.analysis.finemap.factors import Evidence, Sets, add_one, log_factor
+from cisgraph.arrays import Doubles
 
 EMPTY_CHANCE = 0.3
 
@@ -24,12 +25,12 @@ class Chain:
     evidence: Evidence
     order: Sets
     members: Sets
-    s: Floats
-    offers: Floats
+    s: Doubles
+    offers: Doubles
     rng: np.random.Generator
 
     def run(
-        self, sweeps: int, log_odds: Floats, grid: Floats, log_prior: Floats, totals: Floats
+        self, sweeps: int, log_odds: Doubles, grid: Doubles, log_prior: Doubles, totals: Doubles
     ) -> Sets:
         """Add each sweep's PIPs to `totals`, and return its set. Without a `grid`, s stays."""
         places = len(self.members)
@@ -41,7 +42,7 @@ class Chain:
 
 
 @compiled
-def _pick(weights: Floats, order: Sets, target: float) -> int:
+def _pick(weights: Doubles, order: Sets, target: float) -> int:
     """The variant at which the running sum passes the target, or -1."""
     for variant in order:
         target -= weights[variant]
@@ -52,7 +53,12 @@ def _pick(weights: Floats, order: Sets, target: float) -> int:
 
 @vectorised
 def _fill(
-    evidence: Evidence, members: Sets, s: Floats, log_odds: Floats, work: Floats, chances: Floats
+    evidence: Evidence,
+    members: Sets,
+    s: Doubles,
+    log_odds: Doubles,
+    work: Doubles,
+    chances: Doubles,
 ) -> float:
     """Each variant's chance to fill one empty place. Returns the log of the normalising sum."""
     highest = add_one(evidence, members, s, log_odds, work, chances)
@@ -75,7 +81,7 @@ def _fill(
 
 @compiled
 def _log_state(
-    evidence: Evidence, members: Sets, s: Floats, log_odds: Floats, work: Floats
+    evidence: Evidence, members: Sets, s: Doubles, log_odds: Doubles, work: Doubles
 ) -> float:
     total, empty = 0.0, len(members)
     for member in members:
@@ -92,13 +98,13 @@ def _sweeps(
     evidence: Evidence,
     order: Sets,
     members: Sets,
-    s: Floats,
-    offers: Floats,
-    log_odds: Floats,
-    grid: Floats,
-    log_prior: Floats,
-    uniforms: Floats,
-    totals: Floats,
+    s: Doubles,
+    offers: Doubles,
+    log_odds: Doubles,
+    grid: Doubles,
+    log_prior: Doubles,
+    uniforms: Doubles,
+    totals: Doubles,
     sets: Sets,
 ) -> None:
     places, count = len(members), len(order)

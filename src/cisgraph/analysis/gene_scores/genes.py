@@ -18,8 +18,8 @@ from cisgraph.analysis.gwas.variants import Gwas, Panel, sites
 from cisgraph.analysis.intervals import Intervals
 from cisgraph.analysis.lapack import eigenvalues, one_blas_thread
 from cisgraph.analysis.normal import LN10, absolute_z
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
-from cisgraph.network import Indices
 from cisgraph.progress import bar
 from cisgraph.tally import Tally
 from cisgraph.workers import spread

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri_exp
 
-from cisgraph.analysis.lapack import Singles, square_root
+from cisgraph.analysis.lapack import square_root
 from cisgraph.analysis.normal import LN2
+from cisgraph.arrays import Singles
 
 PILOT_DRAWS = 64
 # Above this p, counting plain draws has the smaller error.

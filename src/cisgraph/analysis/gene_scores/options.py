@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
-from cisgraph.analysis.checks import check_choice, check_seed
-from cisgraph.errors import InputError
+from cisgraph.analysis.checks import check_choice, check_range, check_seed
 
 STATISTICS = ("sum", "max")
 WIDEST_WINDOW = 1_000_000
@@ -34,11 +33,7 @@ class ScoreOptions:
     def __post_init__(self) -> None:
         check_choice("statistic", self.statistic, STATISTICS)
         check_seed(self.seed)
-        for name, value, least, most in [
-            ("window", self.window, 0, WIDEST_WINDOW),
-            ("minor allele frequency", self.maf, 0, 0.5),
-            ("number of draws", self.draws, FEWEST_DRAWS, MOST_DRAWS),
-            ("fusion distance", self.fusion_distance, 0, 10 * WIDEST_WINDOW),
-        ]:
-            if not least <= value <= most:
-                raise InputError(f"the {name} must be from {least:,} to {most:,}")
+        check_range("window", self.window, 0, WIDEST_WINDOW)
+        check_range("minor allele frequency", self.maf, 0, 0.5)
+        check_range("number of draws", self.draws, FEWEST_DRAWS, MOST_DRAWS)
+        check_range("fusion distance", self.fusion_distance, 0, 10 * WIDEST_WINDOW)

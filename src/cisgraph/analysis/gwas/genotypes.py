@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cisgraph.network import Indices
+from cisgraph.arrays import Indices
 
 Packed = NDArray[np.uint64]
 MISSING_CODE, MISSING_BYTE = 1, 0x55

@@ -21,10 +21,10 @@ from cisgraph.analysis.gwas.variants import (
     taken,
     with_alleles,
 )
-from cisgraph.analysis.lapack import Singles, one_blas_thread
+from cisgraph.analysis.lapack import one_blas_thread
 from cisgraph.analysis.normal import neg_log10_p_of
+from cisgraph.arrays import Indices, Singles
 from cisgraph.errors import InputError
-from cisgraph.network import Indices
 from cisgraph.progress import bar
 from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map

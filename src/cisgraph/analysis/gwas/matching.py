@@ -20,11 +20,10 @@ from cisgraph.analysis.gwas.variants import (
     taken,
 )
 from cisgraph.analysis.intervals import CHROMOSOME_SPACING, CHROMOSOMES, Positions, runs
+from cisgraph.arrays import Indices, Mask
 from cisgraph.errors import InputError
-from cisgraph.network import Indices
 from cisgraph.tally import Tally
 
-Mask = NDArray[np.bool_]
 # A palindromic SNP shows its strand only if the same allele is clearly the rarer in both.
 CLEAR_MAF = 0.35
 CLOSE_FREQUENCY = 0.2

@@ -12,8 +12,8 @@ from cisgraph.analysis.gwas.genotypes import LOW_BITS, Packed, minor_frequencies
 from cisgraph.analysis.gwas.matching import match, placed_by
 from cisgraph.analysis.gwas.variants import UNPLACED, Gwas, Panel, sites
 from cisgraph.analysis.intervals import Positions
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
-from cisgraph.network import Indices
 from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map
 

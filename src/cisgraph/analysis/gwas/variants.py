@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from cisgraph.analysis.gwas.genotypes import Packed, frequencies
 from cisgraph.analysis.intervals import CHROMOSOME_SPACING, CHROMOSOMES, Positions
 from cisgraph.analysis.normal import absolute_z
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
-from cisgraph.network import Indices
 from cisgraph.tally import Tally
 
 ALLELES = ("effect_allele", "other_allele")

@@ -7,12 +7,12 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
 from cisgraph.loader.files import regions
 from cisgraph.loader.files.matrices import Matrix
 from cisgraph.loader.files.name_tables import resolve_rows
 from cisgraph.names import GeneNames
-from cisgraph.network import Indices
 from cisgraph.tally import Tally
 
 MOST_VALUES = 2**31  # 8 GB

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from cisgraph.analysis.enrichment.design import VariantValues
 from cisgraph.analysis.gwas.variants import sites, taken
 from cisgraph.analysis.intervals import CHROMOSOME_SPACING, CHROMOSOMES, Intervals
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
 from cisgraph.loader.files import regions
 from cisgraph.loader.files.builds import check_places
@@ -25,7 +26,6 @@ from cisgraph.loader.files.gwas.formats import HEADINGS
 from cisgraph.loader.files.sources import Source, check_name, stem
 from cisgraph.loader.files.tables import ColumnTable, Table
 from cisgraph.loader.files.variants import chromosome_codes, rs_numbers, variant_positions
-from cisgraph.network import Indices
 from cisgraph.tally import Tally
 
 Content = Intervals | VariantValues

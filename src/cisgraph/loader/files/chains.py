@@ -18,11 +18,11 @@ from cisgraph.analysis.gwas.variants import (
     with_alleles,
 )
 from cisgraph.analysis.intervals import CHROMOSOME_SPACING, CHROMOSOMES, Intervals, Positions
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
 from cisgraph.loader.files.builds import build_of_lengths
 from cisgraph.loader.files.regions import known_chromosome
 from cisgraph.loader.files.sources import PathLike, read_source
-from cisgraph.network import Indices
 from cisgraph.tally import Tally
 
 _NOWHERE = -1

@@ -19,7 +19,7 @@ from cisgraph.loader.files.name_tables import (
     read_name_tables,
 )
 from cisgraph.loader.files.sources import Source
-from cisgraph.names import GeneNames, Links, plain_id, undate
+from cisgraph.names import GeneNames, NameLinks, plain_id, undate
 from cisgraph.tally import Tally
 
 COLUMNS = ["symbol", "chromosome", "start", "end", "strand"]
@@ -87,7 +87,7 @@ def _read_gtf(source: Source) -> pd.DataFrame:
     return genes[~outranked].drop(columns="coding")
 
 
-def _with_clean_names(rows: pd.DataFrame, tables: Links, tally: Tally) -> pd.DataFrame:
+def _with_clean_names(rows: pd.DataFrame, tables: NameLinks, tally: Tally) -> pd.DataFrame:
     given = rows["symbol"].tolist()
     ids = [plain_id(name) or "" for name in rows["id"].tolist()]
     symbols: list[str] = []

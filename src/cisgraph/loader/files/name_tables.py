@@ -9,7 +9,7 @@ from cisgraph.errors import InputError
 from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.sources import Source
 from cisgraph.loader.files.tables import Table
-from cisgraph.names import GeneNames, How, Links, plain_id, undate
+from cisgraph.names import GeneNames, How, NameLinks, plain_id, undate
 from cisgraph.tally import Tally
 
 SYMBOL_KEYS = [
@@ -55,9 +55,9 @@ def is_gene_loc(table: Table) -> bool:
     )
 
 
-def read_name_tables(sources: Iterable[Source], tally: Tally) -> Links:
+def read_name_tables(sources: Iterable[Source], tally: Tally) -> NameLinks:
     """Join tables of names. For an id in several of them, the first counts."""
-    links = Links()
+    links = NameLinks()
     for source in sources:
         table = read_table(source, lambda keys: len(NAME_KEYS & set(keys)) > 0, tally)
         symbol_column, *id_columns = _columns(table)

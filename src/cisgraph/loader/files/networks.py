@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
 from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.sources import Source
 from cisgraph.loader.files.tables import NUMBER, Table, as_mask, is_missing
 from cisgraph.names import GeneNames, How, Match, unmatched_advice
-from cisgraph.network import Indices, Network
+from cisgraph.network import Network
 from cisgraph.tally import Tally
 
 MOST_TFS = 3_000  # humans have about 1,600

@@ -112,7 +112,7 @@ class Table:
         return [names[code] for code in codes.tolist()]
 
     def numbers(self, column: int, text: pa.Array | None = None) -> NDArray[np.float64]:
-        """Floats, with NaN for missing cells. A decimal comma is understood."""
+        """Doubles, with NaN for missing cells. A decimal comma is understood."""
         text = self.text(column) if text is None else text
         missing = pc.binary_length(text).to_numpy() <= max(map(len, MISSING))
         missing[missing] = is_missing(text.filter(missing))

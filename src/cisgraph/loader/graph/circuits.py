@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 from neo4j import SummaryCounters
 
+from cisgraph.arrays import Indices
 from cisgraph.circuit import PLACE, Circuit
 from cisgraph.graph import Graph, Transaction, change, column, row
 from cisgraph.loader.graph.edges import Edges, Write, delete_edges, write_edges
 from cisgraph.loader.graph.genes import ensure_nodes
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.staging import Staging
-from cisgraph.network import Indices
 from cisgraph.progress import bar
 from cisgraph.queries.catalogue import unfinished_tissues
 from cisgraph.queries.circuits import unused_circuits

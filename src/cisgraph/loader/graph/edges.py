@@ -8,7 +8,7 @@ import numpy as np
 from neo4j import SummaryCounters
 from numpy.typing import NDArray
 
-from cisgraph.network import Indices
+from cisgraph.arrays import Indices
 from cisgraph.threads import available_cores, ordered_map
 
 EDGES_PER_TRANSACTION = 25_000

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
+from cisgraph.arrays import Indices
 from cisgraph.graph import Transaction, column, row
 from cisgraph.loader.graph.edges import Edges
-from cisgraph.network import Indices
 from cisgraph.queries.catalogue import Properties
 from cisgraph.queries.networks import types_in_use
 from cisgraph.schema.model import OWNER, VALUE_TYPES, Property

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from cisgraph.analysis.fdr import SIGNIFICANT_Q
 from cisgraph.analysis.nearest import with_genes
 from cisgraph.errors import GraphError
 from cisgraph.graph import Transaction, change, column
@@ -11,8 +12,6 @@ from cisgraph.queries.catalogue import frame
 from cisgraph.schema.model import OWNER
 from cisgraph.schema.nodes import LOCUS
 from cisgraph.schema.relationships import OVERLAPS_LOCI_OF, RELATIONSHIPS
-
-SIGNIFICANT_Q = 0.05
 
 
 def drop_loci(tx: Transaction, trait: str) -> None:

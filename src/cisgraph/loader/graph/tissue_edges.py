@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from cisgraph.arrays import Indices
 from cisgraph.graph import Transaction, column
 from cisgraph.loader.graph.edges import Edges
 from cisgraph.loader.graph.genes import ensure_nodes
 from cisgraph.loader.graph.staging import Staging
-from cisgraph.network import Indices
 from cisgraph.queries.catalogue import Properties
 from cisgraph.queries.circuits import node_ids
 from cisgraph.schema.model import CIRCUIT_PART, LINKS_PART, NETWORK_PART

@@ -23,7 +23,7 @@ from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map, readers
 from cisgraph.workflows.circuits.opening import open_circuit, under_names
 from cisgraph.workflows.contents import Names, check_stored_builds, choose
-from cisgraph.workflows.load_networks import check_disk, stage_network, write_tissues
+from cisgraph.workflows.loading.networks import check_disk, stage_network, write_tissues
 from cisgraph.workflows.store import Store
 
 

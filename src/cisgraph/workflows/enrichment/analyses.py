@@ -12,10 +12,11 @@ from cisgraph.analysis.enrichment.options import (
     EnrichOptions,
     LocusOptions,
 )
-from cisgraph.analysis.enrichment.result import WEIGHTS, Comparison, Enrichment, Loci, stacked
+from cisgraph.analysis.enrichment.result import WEIGHTS, Comparison, Enrichment, Loci
 from cisgraph.analysis.gwas.variants import Gwas, Panel
 from cisgraph.analysis.intervals import Intervals
 from cisgraph.analysis.nearest import territories
+from cisgraph.analysis.tables import stacked
 from cisgraph.errors import InputError
 from cisgraph.loader.files.builds import LENGTHS, check_builds
 from cisgraph.loader.files.constraint import read_constraint
@@ -88,7 +89,9 @@ def compare(
     tally = Tally()
     if blocks is None and len(found):
         tally.note(f"with no LD blocks, windows of {traits.WINDOW // 10**6} Mb stand for them")
-    spans = traits.windows(LENGTHS["hg19"]) if blocks is None else Intervals.of(blocks)
+    # Tables of loci do not state their build.
+    longest = tuple(map(max, *LENGTHS.values(), strict=True))
+    spans = traits.windows(longest) if blocks is None else Intervals.of(blocks)
     result = traits.compare(weights, found, spans, by, clusters, tally)
     tally.log(f"Compared {len(result.similarity):,} traits")
     return result

@@ -6,7 +6,8 @@ import pandas as pd
 
 from cisgraph.analysis.checks import check_choice
 from cisgraph.analysis.enrichment.options import PRIORS, EnrichOptions, LocusOptions
-from cisgraph.analysis.enrichment.result import Comparison, Enrichment, Loci, stacked
+from cisgraph.analysis.enrichment.result import Comparison, Enrichment, Loci
+from cisgraph.analysis.tables import stacked
 from cisgraph.errors import InputError
 from cisgraph.graph import Graph
 from cisgraph.loader.files.sources import as_paths
@@ -17,7 +18,7 @@ from cisgraph.loader.graph.runs import Run
 from cisgraph.progress import log
 from cisgraph.queries import catalogue, enrichment, genes
 from cisgraph.queries.catalogue import Properties
-from cisgraph.workflows.contents import Names, chosen_traits
+from cisgraph.workflows.contents import Names, stored_gene_table
 from cisgraph.workflows.enrichment import analyses
 from cisgraph.workflows.enrichment.annotations import Annotations
 from cisgraph.workflows.enrichment.options import GeneTests
@@ -28,32 +29,9 @@ from cisgraph.workflows.enrichment.sources import (
     stored_build,
 )
 from cisgraph.workflows.gwas.stored import chosen_panel, traits_with_gwas
-from cisgraph.workflows.saved import save_tables, saved_table
+from cisgraph.workflows.results import current_rows, record_inputs, with_current
+from cisgraph.workflows.saved import save_tables
 from cisgraph.workflows.store import Store
-
-_COMMANDS = {"enrichment": "enrich", "loci": "loci", "finemap": "finemap"}
-
-
-def record_inputs(graph: Graph, run: Run, inputs: list[str]) -> None:
-    now = graph.read(enrichment.current_inputs)
-    run.inputs |= {name: now[name] for name in inputs if name in now}
-
-
-def with_current(
-    graph: Graph, names: Names | None, *kinds: str
-) -> dict[str, dict[str, Properties]]:
-    """For each kind of result, the traits that have it. A stale one is an error."""
-    traits, stale = chosen_traits(graph, names), graph.read(enrichment.stale_results)
-    for name in traits:
-        for kind in kinds:
-            if stale.get(name, {}).get(kind):
-                raise InputError(
-                    f"an input of the {kind} results of {name!r} has changed; "
-                    f"run `cisgraph {_COMMANDS[kind]}` again"
-                )
-    return {
-        kind: {name: it for name, it in traits.items() if f"{kind}_run" in it} for kind in kinds
-    }
 
 
 def enrich_stored(
@@ -90,13 +68,10 @@ def enrich_stored(
 
 
 def _saved(store: Store, name: str, traits: dict[str, Properties]) -> pd.DataFrame:
-    """The rows of these traits, each from the table of its current run."""
-    runs = pd.Series({trait: node["enrichment_run"] for trait, node in traits.items()}, dtype=str)
-    tables = [analyses.NO_WEIGHTS] if runs.empty else []
-    for run, own in runs.groupby(runs):
-        table = saved_table(store.home, str(run), name)
-        tables.append(table[table["trait"].isin(own.index)])
-    return stacked(tables).sort_values("trait", kind="stable", ignore_index=True)
+    if not traits:
+        return analyses.NO_WEIGHTS
+    rows = current_rows(store.home, "enrichment", traits, name)
+    return rows.sort_values("trait", kind="stable", ignore_index=True)
 
 
 def saved_enrichment(store: Store, trait: Names | None) -> Enrichment:
@@ -113,8 +88,7 @@ def sources_of(graph: Graph, trait: Properties) -> Sources:
 
 
 def _coordinates(graph: Graph) -> pd.DataFrame:
-    if graph.read(genes.gene_table) is None:
-        raise InputError("there are no gene coordinates; add them with `cisgraph load genes`")
+    stored_gene_table(graph)
     return graph.read(genes.coordinates)
 
 

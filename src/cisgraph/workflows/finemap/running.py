@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cisgraph.analysis.enrichment.design import Annotation, design_at
-from cisgraph.analysis.enrichment.result import Enrichment, stacked
+from cisgraph.analysis.enrichment.result import Enrichment
 from cisgraph.analysis.finemap.hmc import Prior
 from cisgraph.analysis.finemap.locus import Locus, Model, model_of
 from cisgraph.analysis.finemap.mapping import Mapped, map_loci
@@ -19,6 +19,7 @@ from cisgraph.analysis.finemap.sharing import shared_signals
 from cisgraph.analysis.gwas.variants import Gwas, Panel
 from cisgraph.analysis.intervals import Intervals, Positions
 from cisgraph.analysis.lapack import one_blas_thread
+from cisgraph.analysis.tables import stacked
 from cisgraph.circuit import PLACE
 from cisgraph.errors import InputError
 from cisgraph.tally import Tally

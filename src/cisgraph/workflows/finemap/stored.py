@@ -3,11 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 
-import pandas as pd
-
 from cisgraph.analysis.checks import check_choice
 from cisgraph.analysis.enrichment.options import PRIORS
-from cisgraph.analysis.enrichment.result import stacked
 from cisgraph.analysis.finemap.mapping import Mapped
 from cisgraph.analysis.finemap.options import FinemapOptions
 from cisgraph.analysis.finemap.regions import hits
@@ -24,16 +21,12 @@ from cisgraph.threads import ordered_map
 from cisgraph.workers import traits_at_once
 from cisgraph.workflows.contents import Names
 from cisgraph.workflows.enrichment.sources import open_sources
-from cisgraph.workflows.enrichment.stored import (
-    record_inputs,
-    saved_enrichment,
-    sources_of,
-    with_current,
-)
+from cisgraph.workflows.enrichment.stored import saved_enrichment, sources_of
 from cisgraph.workflows.finemap.running import finished, map_studies, weights_of
 from cisgraph.workflows.gwas.stored import chosen_panel, traits_with_gwas
 from cisgraph.workflows.reading import regions_from_file
-from cisgraph.workflows.saved import save_tables, saved_table
+from cisgraph.workflows.results import current_rows, record_inputs, with_current
+from cisgraph.workflows.saved import save_tables
 from cisgraph.workflows.store import Store
 
 HITS = "hits"
@@ -65,30 +58,18 @@ def finemap_stored(
     run = Run(
         "finemap", named | {"regions": regions and str(regions), "prior": prior} | asdict(options)
     )
-    inputs = [
-        f"panel:{node['name']}",
-        *(f"gwas:{it}" for it in traits),
-        *(f"enrichment:{it}" for it in enriched),
-    ]
-    record_inputs(
-        graph,
-        run,
-        inputs
-        + [
-            it
-            for study, own in further
-            for it in (f"ancestry:{study['name']}", f"panel:{own['name']}")
-        ],
-    )
+    inputs = [f"panel:{node['name']}", *(f"gwas:{it}" for it in traits)]
+    inputs += [f"enrichment:{it}" for it in enriched]
+    for study, own in further:
+        inputs += [f"ancestry:{study['name']}", f"panel:{own['name']}"]
+    record_inputs(graph, run, inputs)
     panel = shelved.open_stored_panel(shelf, node)
     others = [
         (shelved.open_gwas(shelf, it), shelved.open_stored_panel(shelf, own)) for it, own in further
     ]
-    given = (
-        None
-        if regions in (None, HITS)
-        else regions_from_file(regions or "", panel.build, run.inputs)
-    )
+    given = None
+    if regions and regions != HITS:
+        given = regions_from_file(regions, panel.build, run.inputs)
 
     def map_one(name: str) -> Mapped:
         own = traits[name]
@@ -119,19 +100,7 @@ def saved_finemapping(store: Store, trait: Names | None) -> Finemapping:
     traits = with_current(store.for_reading(), trait, "finemap")["finemap"]
     if not traits:
         raise InputError("nothing has been fine-mapped yet; run `cisgraph finemap`")
-    runs = pd.Series({name: node["finemap_run"] for name, node in traits.items()})
-
-    def rows(name: str) -> pd.DataFrame:
-        tables = []
-        for run, own in runs.groupby(runs):
-            table = saved_table(store.home, str(run), name)
-            tables.append(table[table["trait"].isin(own.index)] if "trait" in table else table)
-        return (
-            stacked(tables).drop_duplicates(ignore_index=True)
-            if name == "genes"
-            else stacked(tables)
-        )
-
-    return Finemapping(
-        **{it.name: rows(it.name) for it in fields(Finemapping) if it.name != "run"}, run=None
-    )
+    names = [it.name for it in fields(Finemapping) if it.name != "run"]
+    tables = {name: current_rows(store.home, "finemap", traits, name) for name in names}
+    tables["genes"] = tables["genes"].drop_duplicates(ignore_index=True)
+    return Finemapping(**tables, run=None)

@@ -20,7 +20,7 @@ from cisgraph.queries import catalogue, genes
 from cisgraph.queries.catalogue import Properties
 from cisgraph.threads import ordered_map
 from cisgraph.workers import traits_at_once
-from cisgraph.workflows.contents import Names, chosen_traits
+from cisgraph.workflows.contents import Names, chosen_traits, stored_gene_table
 from cisgraph.workflows.gwas.scoring import read_pathways, score
 from cisgraph.workflows.store import Store
 
@@ -78,8 +78,7 @@ def score_stored(
     # Scores from a file are replaced only on request.
     traits = traits_with_gwas(graph, trait, lambda it: "statistic" in it or "checksum" not in it)
     panel_node = chosen_panel(graph, panel_name)
-    if (gene_table := graph.read(genes.gene_table)) is None:
-        raise InputError("there are no gene coordinates; add them with `cisgraph load genes`")
+    gene_table = stored_gene_table(graph)
     lists = as_paths(pathways)
     named = {"trait": list(traits), "panel": panel_node["name"], "pathways": [*map(str, lists)]}
     run = Run("score-genes", named | asdict(options) | {"build": gene_table["build"]})

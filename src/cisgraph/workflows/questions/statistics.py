@@ -4,7 +4,7 @@ from dataclasses import fields
 
 import pandas as pd
 
-from cisgraph.analysis.connectivity.options import Options
+from cisgraph.analysis.connectivity.options import ConnectivityOptions
 from cisgraph.errors import InputError
 from cisgraph.graph import Graph
 from cisgraph.queries import enrichment, genes
@@ -28,7 +28,9 @@ def with_statistics(graph: Graph, answer: Answer) -> Columns:
         from cisgraph.analysis.connectivity.drivers import find_drivers
 
         run = graph.read(enrichment.run_parameters, parameters["run"])
-        options = Options(**{it.name: run[it.name] for it in fields(Options)})
+        options = ConnectivityOptions(
+            **{it.name: run[it.name] for it in fields(ConnectivityOptions)}
+        )
         if run["exclude"]:
             scored = without_excluded(scored, run["exclude"], graph.read(genes.gene_names), {})
         table = find_drivers(network, scored, options, parameters["scored"])

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cisgraph.analysis.normal import neg_log10_p_of
+from cisgraph.arrays import Doubles
 from cisgraph.loader.files.gwas.formats import FROM_ID
 from cisgraph.loader.files.gwas.roles import Roles
 from cisgraph.loader.files.p_values import strengths
@@ -24,7 +25,6 @@ from cisgraph.loader.files.variants import (
     variant_positions,
 )
 
-Floats = NDArray[np.float64]
 ON_SCAFFOLDS = "rows on scaffolds, left out"
 # Programs write these for any smaller p: 1e-300, and the least normal and subnormal floats.
 FLOORS = np.array([300, 307.65, 308, 323, 323.3])
@@ -98,7 +98,7 @@ def _spelled_in_ids(table: Table, roles: Roles) -> dict[str, pa.Array]:
     return {it.name: pc.struct_field(parts, it.name).fill_null("") for it in parts.type}
 
 
-def _numbers(table: Table, roles: Roles, role: str) -> Floats:
+def _numbers(table: Table, roles: Roles, role: str) -> Doubles:
     if role not in roles.columns:
         return np.full(len(table), np.nan)
     read = table.counts if role in ("n", "n_eff", "cases", "controls") else table.numbers
@@ -139,7 +139,7 @@ def _statistics(
     return columns
 
 
-def _disagree(strength: Floats, z: Floats) -> NDArray[np.bool_]:
+def _disagree(strength: Doubles, z: Doubles) -> NDArray[np.bool_]:
     """By more than 1 and a third. The bounds on |z| from p spare a slower, exact one."""
     highest = np.sqrt(2 * np.log(10) * strength)
     size = np.abs(z)
@@ -150,8 +150,8 @@ def _disagree(strength: Floats, z: Floats) -> NDArray[np.bool_]:
 def _recover_floors(
     table: Table,
     roles: Roles,
-    strength: Floats,
-    z: Floats,
+    strength: Doubles,
+    z: Doubles,
     kept: NDArray[np.bool_],
     counts: Counter[str],
 ) -> None:

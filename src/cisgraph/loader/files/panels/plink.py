@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cisgraph.analysis.gwas.genotypes import Packed, from_bed, pack
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
 from cisgraph.loader.files.builds import build_of_header
 from cisgraph.loader.files.delimited import PIECE, Piece, read_pieces
@@ -24,7 +25,6 @@ from cisgraph.loader.files.variants import (
     rs_numbers,
     variant_positions,
 )
-from cisgraph.network import Indices
 from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map, readers
 

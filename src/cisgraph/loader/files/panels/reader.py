@@ -9,6 +9,7 @@ import numpy as np
 from cisgraph.analysis.gwas.genotypes import Packed
 from cisgraph.analysis.gwas.variants import Panel, sites, taken
 from cisgraph.analysis.intervals import CHROMOSOMES
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError
 from cisgraph.loader.files.builds import check_places, settled_build
 from cisgraph.loader.files.chains import Chain
@@ -17,7 +18,6 @@ from cisgraph.loader.files.panels.filesets import Fileset
 from cisgraph.loader.files.panels.plink import Reader, open_genotypes, read_listing
 from cisgraph.loader.files.panels.samples import Choice, chosen_rows, sample_ids
 from cisgraph.loader.files.variants import Columns, joined, only
-from cisgraph.network import Indices
 from cisgraph.progress import bar
 from cisgraph.tally import Tally
 

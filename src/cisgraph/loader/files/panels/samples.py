@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cisgraph.arrays import Indices
 from cisgraph.errors import InputError, UnknownName
 from cisgraph.loader.files.delimited import read_table
 from cisgraph.loader.files.sources import PathLike, read_source
 from cisgraph.loader.files.tables import Table, as_mask
-from cisgraph.network import Indices
 from cisgraph.tally import Tally
 
 FEWEST_SAMPLES, MOST_SAMPLES = 20, 20_000

@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from cisgraph.analysis.connectivity import searches
-from cisgraph.analysis.connectivity.options import Options, Resources
+from cisgraph.analysis.connectivity.options import ConnectivityOptions, Resources
 from cisgraph.analysis.connectivity.result import Connectivity
 from cisgraph.analysis.connectivity.tissues import rank_tissues
 from cisgraph.errors import InputError
 from cisgraph.workflows.circuits.opening import NetworkSet
-from cisgraph.workflows.journal import journal_in, run_key
+from cisgraph.workflows.connectivity.journal import journal_in, run_key
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def search(
     opened: NetworkSet,
     scores: searches.Scores,
     genes: pd.DataFrame,
-    options: Options,
+    options: ConnectivityOptions,
     resources: Resources,
     clusters: pd.DataFrame | None,
     by_type: bool,

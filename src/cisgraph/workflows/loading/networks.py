@@ -19,7 +19,7 @@ from cisgraph.queries.genes import gene_names
 from cisgraph.schema.model import CIRCUIT_PART, CLUSTER, CUSTOM, LINKS_PART, NETWORK_PART
 from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map, readers
-from cisgraph.workflows.importing import import_tissues, suits_importer
+from cisgraph.workflows.loading.importing import import_tissues, suits_importer
 from cisgraph.workflows.store import Store
 from cisgraph.workflows.writer import Writer
 

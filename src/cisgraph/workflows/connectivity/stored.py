@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from cisgraph.analysis.connectivity.options import Options, Resources
+from cisgraph.analysis.connectivity.options import ConnectivityOptions, Resources
 from cisgraph.analysis.connectivity.result import Connectivity
 from cisgraph.errors import InputError, known_name
 from cisgraph.home import Home
@@ -13,7 +13,7 @@ from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.traits import input_checksums, write_connectivity
 from cisgraph.progress import log
 from cisgraph.queries import genes
-from cisgraph.workflows.contents import Names, chosen_tissues, scored_traits
+from cisgraph.workflows.contents import Names, chosen_tissues, scored_traits, stored_gene_table
 from cisgraph.workflows.reading import by_symbol, without_excluded
 from cisgraph.workflows.saved import runs_with, save_tables, saved_table
 from cisgraph.workflows.store import Store
@@ -27,13 +27,13 @@ def stored_connectivity(
     trait: Names | None,
     tissue: Names | None,
     exclude: Paths,
-    options: Options,
+    options: ConnectivityOptions,
     resources: Resources,
     two_stage: bool,
     by_type: bool,
 ) -> Connectivity:
     from cisgraph.workflows.circuits.stored import stored_clusters, stored_networks
-    from cisgraph.workflows.searching import search
+    from cisgraph.workflows.connectivity.searching import search
 
     if two_stage and tissue is not None:
         raise InputError("a two-stage search chooses its own tissues; give no --tissue")
@@ -42,9 +42,7 @@ def stored_connectivity(
     if clusters is not None:
         tissue = sorted({*clusters["tissue"], *clusters["cluster"]})
     traits, tissues = scored_traits(graph, trait), chosen_tissues(graph, tissue)
-    gene_table = graph.read(genes.gene_table)
-    if gene_table is None:
-        raise InputError("there are no gene coordinates; add them with `cisgraph load genes`")
+    gene_table = stored_gene_table(graph)
     if not traits:
         raise InputError("no trait has gene scores; see `cisgraph score-genes` and `load scores`")
     if not tissues:

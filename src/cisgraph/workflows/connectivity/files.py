@@ -5,7 +5,12 @@ from typing import Unpack
 
 import pandas as pd
 
-from cisgraph.analysis.connectivity.options import MEMORY_GB, Options, Resources, Settings
+from cisgraph.analysis.connectivity.options import (
+    MEMORY_GB,
+    ConnectivityOptions,
+    ConnectivitySettings,
+    Resources,
+)
 from cisgraph.analysis.connectivity.result import Connectivity
 from cisgraph.errors import InputError
 from cisgraph.home import cache_folder
@@ -15,13 +20,13 @@ from cisgraph.loader.files.sources import PathLike, Paths, find_files
 from cisgraph.tally import Tally
 from cisgraph.workflows.circuits.compare import known_clusters, merge_networks
 from cisgraph.workflows.circuits.opening import NetworkSet, open_networks
+from cisgraph.workflows.connectivity.searching import search
 from cisgraph.workflows.reading import (
     by_symbol,
     read_all_scores,
     read_gene_table,
     without_excluded,
 )
-from cisgraph.workflows.searching import search
 
 
 def connectivity(
@@ -43,14 +48,14 @@ def connectivity(
     by_type: bool = False,
     threads: int | None = None,
     memory_gb: float = MEMORY_GB,
-    **settings: Unpack[Settings],
+    **settings: Unpack[ConnectivitySettings],
 ) -> Connectivity:
     """Rank the networks for each file of scores. Both may be files, folders or archives.
 
     The arguments are those of `KnowledgeBase.connectivity` and of the three loads. A two-stage
     search needs the table of `clusters`. For `by_type`, each path in `network` is a type.
     """
-    options, resources = Options(**settings), Resources(threads, memory_gb)
+    options, resources = ConnectivityOptions(**settings), Resources(threads, memory_gb)
     layout, columns = (
         Layout(directed, target_first, weighted),
         ScoreColumns(gene_column, p_column, p_scale),

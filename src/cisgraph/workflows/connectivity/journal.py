@@ -17,7 +17,7 @@ from threading import Lock
 import numpy as np
 import pandas as pd
 
-from cisgraph.analysis.connectivity.enrichment import Enrichment, Outcome, Untestable
+from cisgraph.analysis.connectivity.enrichment import Measurement, Outcome, Untestable
 from cisgraph.analysis.connectivity.searches import Scores
 from cisgraph.network import Network
 from cisgraph.version import __version__
@@ -73,7 +73,7 @@ def _decoded(saved: str | tuple[int, int, list[list[float]], dict[str, str]]) ->
     genes, draws, pairs, curve = saved
     auc, z, p = np.array(pairs)
     points = {name: np.frombuffer(base64.b64decode(it)) for name, it in curve.items()}
-    return Enrichment(genes, draws, auc, z, p, points)
+    return Measurement(genes, draws, auc, z, p, points)
 
 
 @contextmanager

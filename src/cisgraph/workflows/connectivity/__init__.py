@@ -1,0 +1,1 @@
+"""Ranking tissues, on files and in the graph."""

@@ -1,0 +1,1 @@
+"""Genes, networks and gene scores into the graph."""
