@@ -29,7 +29,8 @@ COMMAND = """
 import sys
 from cisgraph.cli.main import main
 from cisgraph.loader.graph import edges
-from cisgraph.workflows.loading import importing, searching
+from cisgraph.workflows.connectivity import searching
+from cisgraph.workflows.loading import importing
 import cisgraph.knowledge_base
 edges.EDGES_PER_TRANSACTION, importing.FEWEST_EDGES = 500, int(sys.argv[1])
 print(flush=True)

@@ -24,14 +24,18 @@ settings.load_profile("seeded")
 # The two test processes inherit this. Spinning BLAS threads would take the other's core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# These servers do too little for Java's optimising compiler to earn its time back.
+SHORT_LIVED_JAVA = (
+    "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _away_from_the_users_graph(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("URI", "USER", "PASSWORD", "DATABASE"):
             patch.delenv(f"CISGRAPH_{name}", raising=False)
-        # These servers do too little for Java's optimising compiler to earn its time back.
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+        patch.setenv("JAVA_TOOL_OPTIONS", SHORT_LIVED_JAVA)
         patch.setenv("CISGRAPH_HOME", str(tmp_path_factory.mktemp("default") / "home"))
         yield
 
@@ -122,6 +126,13 @@ def _with_circuit(folder, world):
 def study(tmp_path_factory):
     """The demo's inputs: a circuit, what it was inferred from, and data to check it against."""
     return _with_circuit(tmp_path_factory.mktemp("study"), simulate_study())
+
+
+@pytest.fixture(scope="session")
+def examples_study(tmp_path_factory):
+    """The same files and tissues at a third of the size, for the manual's examples."""
+    sizes = Sizes(genes=700, tfs=36, isoforms=900, promoters=1_400, enhancers=700, module=35)
+    return _with_circuit(tmp_path_factory.mktemp("examples"), simulate_study(0, sizes))
 
 
 @pytest.fixture(scope="session")

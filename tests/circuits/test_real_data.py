@@ -67,15 +67,10 @@ def folder(real, files, cage):
     return cage.parent / "circuit"
 
 
-def links_of(circuit, kind):
-    elements = circuit.kinds[kind]
-    return set(
-        zip(
-            elements.table["id"][elements.links["element"]],
-            circuit.isoforms["id"][elements.links["isoform"]],
-            strict=True,
-        )
-    )
+def pairs_of(elements, isoforms, element_rows, isoform_rows):
+    """Each pair of ids as one number, since there are millions."""
+    first, second = (pd.util.hash_array(it.to_numpy(object)) for it in (elements, isoforms))
+    return np.unique(3 * first[element_rows.to_numpy(int)] + second[isoform_rows.to_numpy(int)])
 
 
 @pytest.mark.filterwarnings("ignore:The inplace keyword")
@@ -89,19 +84,26 @@ def test_links_equal_bioframes(files, folder):
 
     def overlaps(elements, left, right, on):
         windows = starts.assign(start=starts["start"] - left, end=starts["end"] + right)
-        found = bioframe.overlap(elements, windows, how="inner", on=on)
-        return set(zip(found["id"], found["id_"], strict=True))
+        rows = bioframe.overlap(
+            elements, windows, how="inner", on=on, return_input=False, return_index=True
+        )
+        return pairs_of(elements["id"], starts["id"], rows["index"], rows["index_"])
+
+    def links_of(kind):
+        own = circuit.kinds[kind]
+        ids = own.table["id"], circuit.isoforms["id"]
+        return pairs_of(*ids, own.links["element"], own.links["isoform"])
 
     plus = starts["strand"] == "+"
     left, right = np.where(plus, 250, 500), np.where(plus, 500, 250)
     expected = overlaps(peaks, left, right, ["strand"])
-    assert links_of(circuit, "promoter") == expected
-    assert links_of(circuit, "enhancer") == overlaps(enhancers, 500_000, 500_000, None)
+    assert np.array_equal(links_of("promoter"), expected)
+    assert np.array_equal(links_of("enhancer"), overlaps(enhancers, 500_000, 500_000, None))
 
     # The data do hold peaks on the last base of each edge of each strand's window.
     for on_strand in (plus, ~plus):
-        assert overlaps(peaks, left - on_strand, right, ["strand"]) < expected
-        assert overlaps(peaks, left, right - on_strand, ["strand"]) < expected
+        assert len(overlaps(peaks, left - on_strand, right, ["strand"])) < len(expected)
+        assert len(overlaps(peaks, left, right - on_strand, ["strand"])) < len(expected)
 
 
 def test_peaks_are_over_tenfold_enriched_near_starts(files):

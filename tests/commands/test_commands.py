@@ -41,8 +41,10 @@ def home(kb, monkeypatch):
 
 
 @pytest.mark.usefixtures("home")
-def test_every_command_has_an_example_that_works(study, tmp_path):
-    shutil.copytree(study, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("circuit"))
+def test_every_command_has_an_example_that_works(examples_study, tmp_path):
+    shutil.copytree(
+        examples_study, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("circuit")
+    )
     for line in [it for it in examples() if not it.startswith(LAST)]:  # those have other tests
         assert run(line).stdout or (tmp_path / line.split()[-1]).stat().st_size, line
     assert {"liver", "gut", "cluster_01", "retina"} - {*table("list tissues")["tissue"]} == {

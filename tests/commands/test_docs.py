@@ -15,8 +15,8 @@ def test_the_generated_pages_are_current(path):
 
 
 @pytest.fixture
-def _among_the_demos_files(kb, study, tmp_path, monkeypatch):
-    shutil.copytree(study, tmp_path, dirs_exist_ok=True)
+def _among_the_demos_files(kb, examples_study, tmp_path, monkeypatch):
+    shutil.copytree(examples_study, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CISGRAPH_HOME", str(kb.home))
 
@@ -28,11 +28,19 @@ def blocks(page, language):
     ]
 
 
-def run_commands(*names):
+def commands_of(*names):
     commands = "".join(code for page in names for code in blocks(page, ""))
-    for line in commands.replace("\\\n", "").splitlines():
+    return commands.replace("\\\n", "").splitlines()
+
+
+def run_lines(lines):
+    for line in lines:
         result = CliRunner().invoke(main, shlex.split(line)[1:])
         assert result.exit_code == 0, (line, result.output)
+
+
+def run_commands(*names):
+    run_lines(commands_of(*names))
 
 
 @pytest.mark.usefixtures("_among_the_demos_files")
@@ -65,5 +73,7 @@ def test_the_pages_on_circuits_run(kb):
 def test_links_between_pages_lead_somewhere():
     for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
-            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
-            assert not anchor or anchor in [text.lower().replace(" ", "-") for text in headings]
+            assert (page.parent / target).is_file(), (page.name, target)
+            text = (page.parent / target).read_text() if anchor else ""
+            headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+            assert not anchor or anchor in [it.lower().replace(" ", "-") for it in headings]

@@ -3,6 +3,7 @@
 import json
 import shutil
 import stat
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -21,6 +22,25 @@ def run(kb, *words):
     return CliRunner().invoke(main, ["--home", str(kb.home), *map(str, words)])
 
 
+def test_readers_see_whole_results_while_they_are_replaced(loaded, world):
+    def replace():
+        with KnowledgeBase(loaded.home) as writer:
+            for number in range(6):
+                scores = writer.home / "cache" / "scores.tsv"
+                scores.parent.mkdir(exist_ok=True)
+                scores.write_text("".join(f"GENE{it + 1}\t0.{number + 1}\n" for it in range(700)))
+                writer.load_scores(scores, trait="asthma")
+
+    statement = "MATCH ()-[s:SCORED_FOR]->(t) RETURN count(s) = max(t.genes) AS whole"
+    with ThreadPoolExecutor() as pool:
+        writing, seen = pool.submit(replace), []
+        while not writing.done():
+            seen.append(loaded.cypher(statement)["whole"][0])
+    writing.result()
+    assert len(seen) > 6
+    assert all(seen)
+
+
 def test_a_backup_brings_back_the_graph_and_its_tables(loaded, small_study, tmp_path):
     loaded.load_gwas(small_study / "gwas.tsv.gz", trait="gout", build="hg19")
     result, path = loaded.connectivity("asthma", permutations=10), tmp_path / "home.zip"
@@ -29,6 +49,7 @@ def test_a_backup_brings_back_the_graph_and_its_tables(loaded, small_study, tmp_
         backup, seen = pool.submit(run, loaded, "db", "backup", path), set()
         while not backup.done():
             seen.add(loaded.export("liver").checksum())
+            time.sleep(0.05)
     assert (backup.result().exit_code, len(seen)) == (0, 1)
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert (loaded.home / "server/password").read_bytes().strip() not in path.read_bytes()
@@ -91,22 +112,3 @@ def test_a_bad_backup_is_refused_before_anything_is_written(
     with pytest.raises((InputError, GraphError), match=message):
         KnowledgeBase(tmp_path / "a" / "home").restore(path)
     assert list(tmp_path.iterdir()) == [path]
-
-
-def test_readers_see_whole_results_while_they_are_replaced(loaded, world):
-    def replace():
-        with KnowledgeBase(loaded.home) as writer:
-            for number in range(6):
-                scores = writer.home / "cache" / "scores.tsv"
-                scores.parent.mkdir(exist_ok=True)
-                scores.write_text("".join(f"GENE{it + 1}\t0.{number + 1}\n" for it in range(700)))
-                writer.load_scores(scores, trait="asthma")
-
-    statement = "MATCH ()-[s:SCORED_FOR]->(t) RETURN count(s) = max(t.genes) AS whole"
-    with ThreadPoolExecutor() as pool:
-        writing, seen = pool.submit(replace), []
-        while not writing.done():
-            seen.append(loaded.cypher(statement)["whole"][0])
-    writing.result()
-    assert len(seen) > 6
-    assert all(seen)

@@ -146,7 +146,6 @@ def test_genes_may_be_loaded_before_or_after_a_circuit(kb, small_study, write):
 
 def test_real_links_load(kb, real):
     kb.load_genes(real.GENES, build="hg19")
-    links = real.CIRCUIT_INPUTS / "links"
-    for path in [next(real.JEME.glob("liver*")), *links.iterdir()]:
+    for path in (real.CIRCUIT_INPUTS / "links").iterdir():  # JEME's are in test_real_data.py
         (report,) = kb.load_links(path, tissue="liver", build="hg19").itertuples()
         assert len(pairs(kb, LINKS)) == report.links > 500

@@ -63,6 +63,7 @@ def test_a_replaced_tissue_is_whole_after_a_kill(loaded, world, write_number, su
 
 
 def test_a_kill_of_the_server_too_loses_nothing(loaded, world, capsys):
+    loaded.cypher("CALL db.checkpoint()", write=True)  # or all earlier tests would be replayed
     replace_liver(8, loaded, world)
     killed = loaded.status().pid
     os.kill(killed, signal.SIGKILL)

@@ -8,7 +8,7 @@ import pytest
 
 import cisgraph
 
-from ..commands.test_docs import run_commands
+from ..commands.test_docs import commands_of, run_lines
 from ..mirror import fill, serving
 
 B_CELLS = "12_lymphocytes_of_b_lineage"
@@ -27,10 +27,11 @@ def kb(real, tmp_path_factory):
             with subprocess.Popen(listing, stdout=subprocess.DEVNULL) as other:
                 started = kb.start()  # two commands on a new home must share one server
             assert (other.returncode, kb.status().pid) == (0, started.pid)
+            tutorial = commands_of("tutorial.md")
             with serving(fill(tmp_path_factory.mktemp("mirror"), real)):
-                run_commands("tutorial.md")
-        kb.load_scores(real.magma_file("multiple_sclerosis"), trait="sclerosis")
-        kb.connectivity("sclerosis")
+                run_lines(tutorial[:4])
+            kb.load_scores(real.magma_file("multiple_sclerosis"), trait="sclerosis")
+            run_lines(tutorial[4:])
         real.load_links_and_height(kb)
         yield kb
     finally:
@@ -62,6 +63,15 @@ def test_a_b_cell_genes_edges_are_peculiar_to_b_cells(kb):
         kb.query("differences", gene="CD19", tissue=B_CELLS, other="21_heart")["difference"].min()
         > 0
     )
+
+
+def test_jemes_links_are_stored_whole(kb, real):
+    (report,) = kb.load_links(
+        next(real.JEME.glob("liver*")), tissue="liver", build="hg19"
+    ).itertuples()
+    stored = kb.cypher("MATCH (e)-[:ENHANCES_IN_LIVER]->(g) RETURN count(DISTINCT [e, g])")
+    assert (report.outcome, stored.iloc[0, 0]) == ("unchanged", report.links)
+    assert report.links > 500
 
 
 def test_real_variants_reach_genes_through_links_that_have_no_motifs(kb, real):

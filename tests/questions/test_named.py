@@ -208,7 +208,12 @@ def test_a_gene_may_be_named_in_any_way(kb, gene):
         ("regulators", {"gene": "GA"}, InputError, "needs tissue"),
         ("regulators", {"genes": "GA"}, InputError, "and no genes"),
         ("neighbourhood", {"gene": "GA", "depth": 9, **LIVER}, InputError, "from 1 to 4"),
-        ("paths", {"gene": "GA", "other": "GC", "directed": "no"}, InputError, "true or false"),
+        (
+            "paths",
+            {"gene": "GA", "other": "GC", "directed": "no", **LIVER},
+            InputError,
+            "true or false",
+        ),
         ("elements", {"variant": "rs11"}, UnknownName, "did you mean 'rs1'"),
         ("elements", {"region": "chr1:9-2"}, InputError, "no place"),
         ("elements", {"variant": "rs1", "tissue": "skin"}, InputError, "has no elements"),

@@ -75,15 +75,16 @@ def scores(tx: Transaction, trait: str) -> pd.DataFrame:
 
 def symbols_of(tx: Transaction, given: Sequence[str]) -> list[str]:
     """The stored symbol for each name, which may be an old one or an id, in any letter case."""
-
-    def symbol_of(name: str) -> str:
-        if column(tx, "MATCH (n:Gene|TF {symbol: $name}) RETURN 1", name=name):
-            return name
-        match = gene_names(tx).match(name.strip(), regulator_only=True)
-        if match.how is How.AMBIGUOUS:
-            raise InputError(f"{name!r} could mean several genes; give the symbol or an id")
-        if match.symbol != name:
-            return symbol_of(match.symbol)
-        return known_name("gene", name, row(tx, "MATCH (n:Gene|TF) RETURN collect(n.symbol)")[0])
-
-    return [symbol_of(name) for name in given]
+    statement = "MATCH (n:Gene|TF) WHERE n.symbol IN $names RETURN collect(n.symbol)"
+    symbols = {name: name for name in row(tx, statement, names=list(given))[0]}
+    if others := [name for name in given if name not in symbols]:
+        names = gene_names(tx)
+        matches = [names.match(name.strip(), regulator_only=True) for name in others]
+        stored = {*row(tx, statement, names=[match.symbol for match in matches])[0]}
+        if any(match.symbol not in stored for match in matches):
+            stored = {*row(tx, "MATCH (n:Gene|TF) RETURN collect(n.symbol)")[0]}
+        for name, match in zip(others, matches, strict=True):
+            if match.how is How.AMBIGUOUS:
+                raise InputError(f"{name!r} could mean several genes; give the symbol or an id")
+            symbols[name] = known_name("gene", match.symbol, stored)
+    return [symbols[name] for name in given]
