@@ -12,6 +12,9 @@ from hypothesis import strategies as st
 
 from cisgraph import InputError, gwas
 from cisgraph.loader.files import delimited, sources
+from cisgraph.loader.files.annotations import read_blocks
+from cisgraph.loader.files.loci import read_matrix
+from cisgraph.tally import Tally
 
 from . import read
 
@@ -71,6 +74,10 @@ TABLES = {
     "annotations of variants": (
         [["CHR", "BP", "CODING", "SCORE"], ["1", "6", "1", "0.5"], ["1", "7", "0", "1.25"]],
         read.annotations,
+    ),
+    "blocks": (
+        [["chr", "start", "stop"], ["chr1", "5", "90"], ["chr1", "90", "200"]],
+        lambda path: read_blocks(sources.read_source(path), "hg19", Tally()).to_csv(),
     ),
     "constraint": ([["gene", "pLI"], ["A", "0.5"], ["B", "1e-8"]], read.constraint),
     "samples": ([["sample", "tissue"], ["S1", "LIVER"], ["S2", "SKIN"]], read.samples),
@@ -147,6 +154,13 @@ def test_a_file_over_a_limit_is_refused(write, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
     with pytest.raises(InputError, match="over the limit"):
         read.edges(write("big.txt", text(TABLES["network"][0])))
+
+
+@pytest.mark.parametrize("form", ["title", "title in a cell", "windows"])
+def test_a_locus_may_have_only_two_annotations(write, form):
+    path = write("locus.annotations", SAVED_AS[form]([["a", "b"], ["1", "0.5"], ["0", "2"]]))
+    found = read_matrix(sources.read_source(path), 2, Tally())
+    assert found.to_dict("list") == {"a": [1, 0], "b": [0.5, 2]}
 
 
 CELLS = st.sampled_from(

@@ -200,8 +200,8 @@ def joined_tables(
 
 
 def read_blocks(source: Source, build: str, tally: Tally) -> pd.DataFrame:
-    """LD blocks, which must not overlap."""
-    blocks = regions.read_regions(source, tally)[["chromosome", "start", "end"]]
+    """LD blocks, which must not overlap. Each starts at the end of the one before, as in BED."""
+    blocks = regions.read_regions(source, tally, zero_based=True)[["chromosome", "start", "end"]]
     spans = Intervals.of(blocks)
     order = np.argsort(spans.starts)
     if (spans.starts[order][1:] < spans.ends[order][:-1]).any():

@@ -219,9 +219,11 @@ def check_signs(origin: str, z: NDArray[np.float64], ld: Matrix, tally: Tally) -
 
 def read_matrix(source: Source, count: int, tally: Tally) -> pd.DataFrame:
     """Annotations: a header, and a row for each variant in the order of the z file."""
-    table = read_table(
-        source, lambda keys: not any(it.isdecimal() for it in keys), tally, columns=1
-    )
+
+    def is_header(keys: list[str]) -> bool:
+        return sum(map(bool, keys)) > 1 and not any(it.isdecimal() for it in keys)
+
+    table = read_table(source, is_header, tally, columns=1)
     if len(table) != count:
         raise InputError(f"{source.origin} has {len(table):,} rows, but the z file has {count:,}")
     headings = table.header or [f"annotation {number + 1}" for number in range(table.width)]

@@ -62,6 +62,8 @@ def read_name_tables(sources: Iterable[Source], tally: Tally) -> NameLinks:
         table = read_table(source, lambda keys: len(NAME_KEYS & set(keys)) > 0, tally)
         symbol_column, *id_columns = _columns(table)
         symbols = table.text(symbol_column).to_pylist()
+        if not any(symbols):
+            raise InputError(f"{source.origin}: {table.describe(symbol_column)} has no symbol")
         dates = [symbol for symbol in symbols if symbol and undate(symbol) != symbol]
         tally.names(f"symbols in {source.name} that a spreadsheet made into dates", dates)
         if (status := table.find(["status"])) is not None:

@@ -123,7 +123,7 @@ def optional_numbers(table: Table, column: int | None) -> NDArray[np.float64]:
     return table.numbers(column)
 
 
-def read_regions(source: Source, tally: Tally) -> pd.DataFrame:
+def read_regions(source: Source, tally: Tally, *, zero_based: bool = False) -> pd.DataFrame:
     """BED, narrowPeak, or a table with a header: the places, a unique `id` and any `score`."""
     table = read_table(source, heads_places, tally, columns=3)
     if len(table) > MOST_ELEMENTS:
@@ -134,7 +134,7 @@ def read_regions(source: Source, tally: Tally) -> pd.DataFrame:
     else:
         is_peaks = table.width in (9, 10)  # ENCODE's layouts have their signal in column 7
         columns, name, strand, score = [0, 1, 2], 3, 5, 6 if is_peaks else 4
-    zero_based = is_bed(table, columns, source.name)
+    zero_based = zero_based or is_bed(table, columns, source.name)
     tally.note(f"starts read as {'0-based (BED)' if zero_based else '1-based'}")
     rows = places(table, columns, strand, zero_based=zero_based)
     rows = rows.assign(id=text_of(table, name), score=optional_numbers(table, score))

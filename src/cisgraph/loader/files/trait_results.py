@@ -54,4 +54,5 @@ def read_variants(source: Source, tally: Tally) -> pd.DataFrame:
     for name in ("pip", "neg_log10_p"):
         rows[name] = table.numbers(table.choose(name))
         table.refuse(~(rows[name] >= 0).to_numpy(), table.choose(name), "is no number from 0 up")
+    table.refuse((rows["pip"] > 1).to_numpy(), table.choose("pip"), "is no probability")
     return regions.on_chromosomes(rows, source.origin, tally)
