@@ -245,7 +245,7 @@ def write_report(
 
 
 def _compare(store: Store, section: Section, traits: list[str], results: pd.DataFrame) -> None:
-    if len(current := results[~results["stale"].astype(bool)]):
+    if (current := results[~results["stale"].astype(bool)])["trait"].nunique() > 1:
         # The traits may come from different runs, so the table's own FDR is taken here.
         current = current.assign(q_all=benjamini_hochberg(current["p"].to_numpy(float)))
         section.plot("Traits by tissues", plot_atlas(Connectivity(current, pd.DataFrame())))
