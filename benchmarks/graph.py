@@ -1,8 +1,13 @@
 """Loads, exports and the stored analysis, each against the usual way in the same run."""
 
+import math
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
+
+from cisgraph.workflows.loading import importing
 
 from . import data, simulated
 from .measure import command_cost, new_graph, scratch, seconds, show, slowness
@@ -43,8 +48,10 @@ def the_32_networks():
         home = ["--home", kb.home]
         genes = [data.GENES, "--build", "hg19", "--names", data.HGNC]
         show("load genes", command_cost(*home, "load", "genes", *genes).wall, slowness())
-        load = command_cost(*home, "load", "network", data.NETWORKS).wall
-        show("load 32 networks", load, slowness())
+        # Over Bolt, like the baseline. benchmarks.atlas times the importer.
+        with patch.object(importing, "FEWEST_EDGES", math.inf):
+            load = seconds(lambda: kb.load_network(data.NETWORKS))
+        show("load 32 networks over Bolt", load, slowness())
         show("load them again", command_cost(*home, "load", "network", data.NETWORKS).wall)
         show("load 10 traits", command_cost(*home, "load", "scores", data.MAGMA).wall)
         show("32 x 10 connectivity", command_cost(*home, "connectivity").wall, slowness())

@@ -76,4 +76,5 @@ def test_links_between_pages_lead_somewhere():
             assert (page.parent / target).is_file(), (page.name, target)
             text = (page.parent / target).read_text() if anchor else ""
             headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
-            assert not anchor or anchor in [it.lower().replace(" ", "-") for it in headings]
+            anchors = [it.lower().replace(" ", "-").replace("`", "") for it in headings]
+            assert not anchor or anchor in anchors, (page.name, anchor)

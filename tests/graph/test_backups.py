@@ -1,7 +1,10 @@
-"""`db backup`, `db restore` and `db check`, and other commands while they run."""
+"""Backups, restores, checks and a crash of the server, and other commands meanwhile."""
 
 import json
+import os
 import shutil
+import signal
+import socket
 import stat
 import time
 import zipfile
@@ -16,6 +19,7 @@ from cisgraph.cli.main import main
 from cisgraph.workflows.backups import DUMP, MANIFEST
 
 from .census import everything
+from .test_interruptions import is_whole, replace_liver
 
 
 def run(kb, *words):
@@ -59,6 +63,7 @@ def test_a_backup_brings_back_the_graph_and_its_tables(loaded, small_study, tmp_
     shutil.rmtree(loaded.home / "runs")
     assert "has a graph" in run(loaded, "db", "restore", path).stderr
     assert len(loaded.list_tissues()) == 2
+    assert (loaded.stop(), loaded.stop(), loaded.status().state) == (True, False, "stopped")
     assert run(loaded, "db", "restore", path, "--replace").exit_code == 0
     assert everything(loaded) == before
     assert_frame_equal(loaded.gwas("gout").variants, statistics)
@@ -76,6 +81,19 @@ def test_a_backup_brings_back_the_graph_and_its_tables(loaded, small_study, tmp_
     assert (checked.exit_code, outcomes.pop("store"), outcomes.pop("indexes")) == (1, "ok", "ok")
     starts = ["1 Gene node(s)", "2 REGULATES_IN_LIVER", "tissue 'skin' has", str(loaded.home)]
     assert [it[: len(start)] for it, start in zip(outcomes.values(), starts, strict=True)] == starts
+
+
+def test_a_killed_server_loses_nothing_and_moves_from_a_taken_port(loaded, world, capsys):
+    """It follows a restart, or the server would replay the writes of all earlier tests."""
+    replace_liver(8, loaded, world)
+    before = loaded.status()
+    os.kill(before.pid, signal.SIGKILL)
+    loaded.stop()
+    with socket.create_server(("127.0.0.1", int(before.uri.rpartition(":")[2]))):
+        assert is_whole(loaded, world / "networks" / "skin.tsv")
+    assert len(loaded.list_tissues()) == 3
+    assert (loaded.status().uri != before.uri, loaded.status().browser) == (True, before.browser)
+    assert "Finishing the interrupted load of 'liver'" in capsys.readouterr().err
 
 
 def made_up(path, members, manifest):

@@ -1,6 +1,5 @@
 """A load or a removal that is killed is finished by the next command."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -60,17 +59,6 @@ def test_a_replaced_tissue_is_whole_after_a_kill(loaded, world, write_number, su
     assert is_whole(loaded, world / "networks" / f"{survivor}.tsv")
     loaded.remove(tissue="brain")
     assert not list(loaded.home.glob("pending/*/*"))
-
-
-def test_a_kill_of_the_server_too_loses_nothing(loaded, world, capsys):
-    loaded.cypher("CALL db.checkpoint()", write=True)  # or all earlier tests would be replayed
-    replace_liver(8, loaded, world)
-    killed = loaded.status().pid
-    os.kill(killed, signal.SIGKILL)
-    loaded.stop()
-    assert is_whole(loaded, world / "networks" / "skin.tsv")
-    assert loaded.status().pid != killed
-    assert "Finishing the interrupted load of 'liver'" in capsys.readouterr().err
 
 
 def test_kills_at_random_moments_leave_the_old_or_the_new(kb, world, tmp_path):

@@ -76,14 +76,6 @@ def test_a_uri_that_cannot_be_used_is_one_message(tmp_path):
     assert "secret" not in str(refusal.value)
 
 
-def test_data_outlive_a_stop_and_a_taken_port(loaded):
-    before = loaded.status()
-    assert (loaded.stop(), loaded.stop(), loaded.status().state) == (True, False, "stopped")
-    with socket.create_server(("127.0.0.1", int(before.uri.rpartition(":")[2]))):
-        assert len(loaded.list_tissues()) == 3
-    assert (loaded.status().uri != before.uri, loaded.status().browser) == (True, before.browser)
-
-
 def test_status_makes_no_home(tmp_path):
     assert KnowledgeBase(tmp_path / "new").status().state == "stopped"
     assert not list(tmp_path.iterdir())
