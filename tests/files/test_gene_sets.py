@@ -20,6 +20,8 @@ def sets(path):
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
         "Sets of 2024\n# a comment\n" + CLEAN + CLEAN,
         '"DNA repair",R-1,a,B,C\nGrowth,,B,D,\n,,,,\n',
+        CLEAN.replace("R-1", '"mends\nbreaks"'),
+        CLEAN.replace("R-1", '5" ends'),
     ],
 )
 def test_a_gmt_file_as_people_save_it(write, text):
@@ -32,6 +34,8 @@ def test_a_gmt_file_as_people_save_it(write, text):
         ("", "not a GMT file"),
         (CLEAN.replace("\t", " "), "not a GMT file"),
         (CLEAN + "Growth\tx\tA\n", "two different sets named 'Growth'"),
+        (CLEAN.replace("DNA repair", '"DNA\nrepair"'), "cannot be a name"),
+        (CLEAN.replace("R-1", '"R-1'), "quotation mark is not closed"),
         ("Growth\tx\t17\t18\n", "--names"),
     ],
 )

@@ -1,12 +1,28 @@
 """Sets of genes in GMT files: a name, a description and the genes on each line."""
 
+import csv
+from collections.abc import Iterator
+
 from cisgraph.errors import InputError
-from cisgraph.loader.files.delimited import LARGEST_TEXT, split_line
+from cisgraph.loader.files.delimited import LARGEST_TEXT
 from cisgraph.loader.files.sources import Source, check_name
 from cisgraph.names import GeneNames, unmatched_advice
 from cisgraph.tally import Tally
 
 MOST_SETS = 100_000
+
+
+def _rows(origin: str, lines: list[str], separator: str) -> Iterator[list[str]]:
+    """A quoted cell may go on over lines, as a spreadsheet saves a description."""
+    try:
+        for cells in csv.reader(
+            map("{}\n".format, lines), delimiter=separator, skipinitialspace=True
+        ):
+            if any(it.endswith("\n") or ("\n" in it and "\t" in it) for it in cells):
+                raise csv.Error("a quotation mark is not closed")
+            yield [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise InputError(f"{origin} cannot be split into cells: {error}") from error
 
 
 def read_gene_sets(source: Source, names: GeneNames, tally: Tally) -> dict[str, set[str]]:
@@ -25,7 +41,7 @@ def read_gene_sets(source: Source, names: GeneNames, tally: Tally) -> dict[str, 
             "genes, with tabs between them"
         )
     given: dict[str, set[str]] = {}
-    for name, _, *genes in ([*split_line(line, separator), ""] for line in lines):
+    for name, _, *genes in ([*cells, ""] for cells in _rows(source.origin, lines, separator)):
         if not (members := {*genes} - {""}):
             tally.note(f"line without genes, passed over: {name[:60]}")
         elif given.setdefault(check_name(name), members) != members:
