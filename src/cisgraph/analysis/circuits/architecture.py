@@ -35,12 +35,14 @@ def node_table(network: Network) -> tuple[pd.DataFrame, Indices]:
     either = Matrix(links + backward)
     neighbours = np.diff(either.indptr)
     wedges = neighbours * (neighbours - 1.0)
+    # With the hubs first, a node that touches only hubs has all its bits in a few words.
+    place = np.argsort(np.argsort(-neighbours))
     betweenness, lengths = _shortest_paths(links, backward)
     table = {
         "node": network.labels,
         "regulators": np.diff(backward.indptr),
         "targets": np.diff(links.indptr),
-        "clustering": _closed_wedges(either.indptr, either.indices) / np.maximum(wedges, 1),
+        "clustering": _closed_wedges(either.indptr, either.indices, place) / np.maximum(wedges, 1),
         "betweenness": betweenness / max(1, (size - 1) * (size - 2)),
     }
     return pd.DataFrame(table), lengths
@@ -147,11 +149,9 @@ def _pass_back(
 
 
 @compiled
-def _closed_wedges(starts: Indices, neighbours: Indices) -> Doubles:
+def _closed_wedges(starts: Indices, neighbours: Indices, place: Indices) -> Doubles:
     """For each node, the ordered pairs of its neighbours that are neighbours themselves."""
     size = len(starts) - 1
-    # With the hubs first, a node that touches only hubs has all its bits in a few words.
-    place = np.argsort(np.argsort(starts[:-1] - starts[1:]))
     bits = np.zeros((size, size // 64 + 1), np.uint64)
     words = np.zeros(size, np.int64)
     for node in range(size):

@@ -120,7 +120,8 @@ def _sweeps(
                 totals[j] += chances[j]
             members[place] = _pick(chances, order, draws[place])
             is_current = members[place] < 0
-        sets[sweep] = members
+        for place in range(places):  # numba takes seconds to compile the assignment of a row
+            sets[sweep, place] = members[place]
 
         if places > 1:
             first = int(draws[places] * places)
