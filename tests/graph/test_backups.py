@@ -79,6 +79,7 @@ def test_a_backup_brings_back_the_graph_and_its_tables(loaded, small_study, tmp_
     checked = run(loaded, "db", "check")
     outcomes = dict(line.split("\t") for line in checked.stdout.splitlines()[1:])
     assert (checked.exit_code, outcomes.pop("store"), outcomes.pop("indexes")) == (1, "ok", "ok")
+    assert loaded.status().state != "stopped"  # Browser and drivers would not start it again
     starts = ["1 Gene node(s)", "2 REGULATES_IN_LIVER", "tissue 'skin' has", str(loaded.home)]
     assert [it[: len(start)] for it, start in zip(outcomes.values(), starts, strict=True)] == starts
 

@@ -98,6 +98,17 @@ class ManagedServer:
             self._settle()
             yield
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Like `stopped`, but a server that ran is launched again, without waiting for it."""
+        was_running = self._process() is not None
+        with self.stopped():
+            try:
+                yield
+            finally:
+                if was_running:
+                    self._launch()
+
     def end_halted(self, pid: int | None) -> None:
         """Its database has given up, as on a full disk, so there is nothing to shut down."""
         with self._turn():

@@ -47,7 +47,7 @@ def backup(store: Store, path: PathLike, replace: bool) -> None:
         raise InputError(f"{path} exists; give --replace to overwrite it")
     if not home.exists():
         raise InputError(f"there is no home at {home.path}")
-    with store.writing() as writer:  # which also finishes what was interrupted
+    with store.recovered() as writer:
         panels, tables = writer.graph.read(catalogue.panel_nodes), _tables(home)
         sizes = {name: it.stat().st_size for name, it in tables.items()}
         # One name for every attempt, so that those which are killed do not pile up.
@@ -57,7 +57,7 @@ def backup(store: Store, path: PathLike, replace: bool) -> None:
         require_disk(path.parent, needed, "The backup")
         partial.touch(0o600, exist_ok=False)
         try:
-            with server.stopped(), partial.open("wb") as file:
+            with server.paused(), partial.open("wb") as file:
                 with zipfile.ZipFile(file, "w") as archive:
                     with archive.open(DUMP, "w", force_zip64=True) as dump:
                         offline.dump_store(server.admin, dump)
@@ -126,7 +126,7 @@ def restore(store: Store, path: PathLike, replace: bool) -> None:
                     f"the home {home.path} has a graph; choose a new --home, or give --replace "
                     "to delete that graph and its tables"
                 )
-            with server.stopped(), swapping.incoming(home) as new_home:
+            with server.paused(), swapping.incoming(home) as new_home:
                 for folder in (*FOLDERS, "pending"):
                     (new_home / folder).mkdir()
                 for name in tables:

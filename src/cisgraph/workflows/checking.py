@@ -39,7 +39,7 @@ def check_home(store: Store) -> pd.DataFrame:
             folders += [store.home.runs / run for run in graph.read(conformance.runs_with_tables)]
             faults["tables"] = [f"{it} is missing" for it in folders if not any(it.glob("*"))]
         if not store.connection.uri:
-            with (server := store.connection.server).stopped():
+            with (server := store.connection.server).paused():
                 faults["store"] = [it] if (it := offline.inconsistency(server.admin)) else []
     rows = [(name, it) for name, found in faults.items() for it in found or [PASSED]]
     return pd.DataFrame(rows, columns=["check", "outcome"])

@@ -62,12 +62,18 @@ class Store:
             yield self.connection.graph()
 
     @contextmanager
-    def writing(self) -> Iterator[Writer]:
+    def recovered(self) -> Iterator[Writer]:
+        """The turn to write, with nothing half done."""
         with self.turn_to_write() as graph:
             identity = graph.read(ownership.graph_id)
             graph.read(ownership.refuse_foreign_nodes)
             writer = self._writer(graph, identity or ownership.claim(graph))
             writer.recover()
+            yield writer
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        with self.recovered() as writer:
             try:
                 yield writer
             finally:
