@@ -46,6 +46,21 @@ def test_the_toy_circuit_is_read_back_with_the_authors_weights(kb, toy):
     assert kb.trace("s1", "tf1", "g2").empty
 
 
+def test_a_circuit_leaves_its_networks_in_place_if_they_are_stored(kb, toy, tmp_path):
+    kb.load_circuit(toy)
+    expected, tissues = census(kb), kb.list_tissues()
+    network = kb.export("s1").edges()
+    kb.remove(tissue=["s1", "s2", "s3"])
+    network.to_csv(tmp_path / "s1.tsv", sep="\t", index=False)
+    kb.load_network(tmp_path / "s1.tsv", directed=True)
+    kb.cypher("MATCH ()-[r:REGULATES_IN_S1]->() SET r.seen = true", write=True)
+    assert kb.load_circuit(toy)["outcome"].tolist() == ["replaced", "loaded", "loaded"]
+    assert census(kb) == expected
+    assert kb.list_tissues().equals(tissues)
+    seen = kb.cypher("MATCH ()-[r:REGULATES_IN_S1]->() RETURN r.seen AS seen")["seen"]
+    assert seen.tolist() == [True] * len(network)
+
+
 def test_every_weight_follows_from_the_stored_layers(kb, small_study):
     kb.load_circuit(small_study / "circuit")
     stored = weights_of(kb.export("liver"))

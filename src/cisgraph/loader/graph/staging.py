@@ -36,13 +36,17 @@ class TissueElements:
 
 @dataclass(frozen=True, eq=False)
 class Staged:
-    """`parts` are written anew, and `values` are the Tissue's properties once that is done."""
+    """`parts` are written anew, and `values` are the Tissue's properties once that is done.
+
+    `network_in_place` spares the edges of a network that is stored already.
+    """
 
     name: str
     token: str
     parts: tuple[str, ...]
     values: dict[str, Any]
     relationships: int = 0
+    network_in_place: bool = False
 
     def described(self, **values: Any) -> Staged:
         return replace(self, values=self.values | values)

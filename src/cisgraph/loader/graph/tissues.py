@@ -72,7 +72,7 @@ def begin_load(tx: Transaction, staged: Staged, run: Run) -> Properties:
         "suffix": suffix,
         "state": LOADING,
         "pending": staged.token,
-        "rewriting": parts,
+        "rewriting": [it for it in parts if not (it == NETWORK_PART and staged.network_in_place)],
         "run": run.id,
         "made_by": OWNER,
     }

@@ -113,7 +113,11 @@ def write_tissues(
 ) -> dict[str, str]:
     """Write those that differ from what is stored. Returns each outcome."""
     stored = writer.graph.read(tissue_nodes)
-    changed = [staged for staged in checked if not writer.holds(stored.get(staged.name), staged)]
+    changed = [
+        _sparing_network(writer, stored.get(staged.name), staged)
+        for staged in checked
+        if not writer.holds(stored.get(staged.name), staged)
+    ]
     outcomes = dict.fromkeys((staged.name for staged in checked), "unchanged")
     for staged in changed:
         had = "checksum" if NETWORK_PART in staged.parts else LINKS_PART
@@ -126,7 +130,8 @@ def write_tissues(
 
     count = sum(staged.relationships for staged in changed)
     if not (suits_importer(writer, count) and import_tissues(writer, begin)):
-        with bar("Writing edges", sum(it.values.get("edges", 0) for it in changed)) as advance:
+        edges = sum(it.values.get("edges", 0) for it in changed if not it.network_in_place)
+        with bar("Writing edges", edges) as advance:
             for staged in changed:
                 (marked,) = writer.graph.write(begin, [staged])
                 tissues.finish(writer.graph, writer.staging, marked, advance)
@@ -140,6 +145,15 @@ def write_tissues(
     ):
         writer.tidy()
     return outcomes
+
+
+def _sparing_network(writer: Writer, stored: Properties | None, staged: Staged) -> Staged:
+    if NETWORK_PART in staged.parts and writer.holds(
+        stored, replace(staged, parts=(NETWORK_PART,))
+    ):
+        others = staged.relationships - staged.values["edges"]
+        return replace(staged, relationships=others, network_in_place=True)
+    return staged
 
 
 def _begin(
