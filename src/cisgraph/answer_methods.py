@@ -8,8 +8,7 @@ import pandas as pd
 
 from cisgraph.loader.files.sources import PathLike
 from cisgraph.network import Network
-from cisgraph.queries.cypher import run_cypher
-from cisgraph.workflows.contents import Names, as_names
+from cisgraph.workflows.contents import Names, as_names, cypher
 from cisgraph.workflows.questions import graphs
 from cisgraph.workflows.questions.asking import ask
 from cisgraph.workflows.store import Store
@@ -30,11 +29,10 @@ class AnswerMethods:
         self, statement: str, parameters: Mapping[str, Any] | None = None, *, write: bool = False
     ) -> pd.DataFrame:
         """Run a statement. It may change the graph only with `write`."""
-        graph = self._store.for_reading(tolerate_foreign=True)
-        if not write:
-            return run_cypher(graph, statement, parameters or {}, write=False)
-        with self._store.turn_to_write() as graph:
-            return run_cypher(graph, statement, parameters or {}, write=True)
+        table = pd.DataFrame(cypher(self._store, statement, parameters or {}, write), dtype=object)
+        # A whole number beside a null must not turn into a float.
+        whole = [name for name in table if pd.api.types.infer_dtype(table[name]) == "integer"]
+        return table.astype({it: "Int64" for it in whole if table[it].hasnans}).infer_objects()
 
     def export(
         self,

@@ -16,13 +16,13 @@ from cisgraph.analysis.connectivity.options import (
 from cisgraph.analysis.connectivity.result import Connectivity
 from cisgraph.answer_methods import AnswerMethods
 from cisgraph.circuit import Findings
+from cisgraph.list_methods import ListMethods
 from cisgraph.loader.files.networks import Layout
 from cisgraph.loader.files.scores import ScoreColumns
 from cisgraph.loader.files.sources import PathLike, Paths
-from cisgraph.queries import catalogue
 from cisgraph.server.managed import Status
 from cisgraph.trait_methods import TraitMethods
-from cisgraph.workflows import backups, contents, saved
+from cisgraph.workflows import backups, contents, removal
 from cisgraph.workflows.checking import check_home
 from cisgraph.workflows.circuits import stored
 from cisgraph.workflows.circuits.compare import describe_networks
@@ -36,7 +36,7 @@ from cisgraph.workflows.loading.scores import load_scores
 from cisgraph.workflows.store import Store
 
 
-class KnowledgeBase(TraitMethods, AnswerMethods):
+class KnowledgeBase(TraitMethods, ListMethods, AnswerMethods):
     """A graph and its home folder.
 
     Without a `uri`, the home's own Neo4j starts when it is first needed and runs until `stop`.
@@ -164,23 +164,6 @@ class KnowledgeBase(TraitMethods, AnswerMethods):
         """Store gene p-values: one file as `trait`, or each file as a trait named by its stem."""
         return load_scores(self._store, paths, ScoreColumns(gene_column, p_column, p_scale), trait)
 
-    def list_tissues(self) -> pd.DataFrame:
-        return self._store.for_reading().read(catalogue.tissues)
-
-    def list_clusters(self) -> pd.DataFrame:
-        return self._store.for_reading().read(catalogue.memberships)
-
-    def list_traits(self) -> pd.DataFrame:
-        return self._store.for_reading().read(catalogue.traits)
-
-    def list_runs(self) -> pd.DataFrame:
-        return self._store.for_reading().read(catalogue.runs)
-
-    def list_results(self, trait: Names | None = None) -> pd.DataFrame:
-        """The current connectivity results, with their run and whether they are stale."""
-        graph = self._store.for_reading()
-        return graph.read(catalogue.results, list(contents.chosen_traits(graph, trait)))
-
     def result(self, run: str) -> Connectivity:
         """The table and curves of a connectivity run, also one that has been replaced."""
         return saved_connectivity(self._store.home, run)
@@ -189,17 +172,7 @@ class KnowledgeBase(TraitMethods, AnswerMethods):
         self, *, tissue: Names = (), trait: Names = (), panel: Names = (), annotation: Names = ()
     ) -> pd.DataFrame:
         """Remove tissues, traits or annotations, and their results; or panels, whose files stay."""
-        return contents.remove(self._store, tissue, trait, panel, annotation)
-
-    def list_tables(self, run: str | None = None) -> pd.DataFrame:
-        """The tables that analyses have left in the home."""
-        home = self._store.home
-        runs = [run] if run else sorted(saved.runs_with(home))
-        rows = [(it, name) for it in runs for name in saved.table_names(home, it)]
-        return pd.DataFrame(rows, columns=["run", "table"])
-
-    def table(self, run: str, name: str) -> pd.DataFrame:
-        return saved.saved_table(self._store.home, run, name)
+        return removal.remove(self._store, tissue, trait, panel, annotation)
 
     def trace(self, tissue: str, tf: str, gene: str) -> pd.DataFrame:
         """The routes behind an edge of a circuit. Its weight is the sum of those that count."""

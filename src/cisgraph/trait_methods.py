@@ -20,7 +20,6 @@ from cisgraph.analysis.gene_scores.options import ScoreOptions, ScoreSettings
 from cisgraph.analysis.gene_scores.result import GeneScores
 from cisgraph.circuit import Findings
 from cisgraph.loader.files.sources import PathLike, Paths
-from cisgraph.queries import catalogue, enrichment
 from cisgraph.workflows import contents
 from cisgraph.workflows.contents import Names
 from cisgraph.workflows.enrichment.options import AnnotationFiles, GeneTests
@@ -91,18 +90,6 @@ class TraitMethods:
         from cisgraph.workflows.gwas.stored import score_stored
 
         return score_stored(self._store, trait, panel, pathways, ScoreOptions(**settings), threads)
-
-    def list_panels(self) -> pd.DataFrame:
-        return self._store.for_reading().read(catalogue.panels)
-
-    def list_scores(self, trait: Names | None = None) -> pd.DataFrame:
-        """Gene scores, the strongest first."""
-        graph = self._store.for_reading()
-        return graph.read(catalogue.gene_scores, list(contents.chosen_traits(graph, trait)))
-
-    def list_pathways(self, trait: Names | None = None) -> pd.DataFrame:
-        graph = self._store.for_reading()
-        return graph.read(catalogue.pathways, list(contents.chosen_traits(graph, trait)))
 
     def load_annotations(
         self,
@@ -215,10 +202,3 @@ class TraitMethods:
 
         build = stored_build(self._store.for_reading())
         return checking.check(self.finemapping(trait).table, build, evidence)
-
-    def list_annotations(self) -> pd.DataFrame:
-        return self._store.for_reading().read(enrichment.annotations)
-
-    def list_loci(self, trait: Names | None = None) -> pd.DataFrame:
-        graph = self._store.for_reading()
-        return graph.read(enrichment.loci, list(contents.chosen_traits(graph, trait)))

@@ -230,13 +230,21 @@ def test_cypher_is_read_only_unless_asked(kb):
         kb.cypher("MATCH (t:Trait) SET t.name = 'x'")
 
 
-def test_a_lookup_imports_nothing_heavy(kb):
-    words = ["-m", "cisgraph", "--home", kb.home, "query", "variants", "--trait", TRAIT]
+@pytest.mark.parametrize(
+    ("words", "rows"),
+    [
+        (["query", "variants", "--trait", TRAIT], 5),
+        (["list", "traits"], 2),
+        (["cypher", "UNWIND [1, null] AS n RETURN n, 'a' AS text"], 2),
+    ],
+)
+def test_a_lookup_imports_nothing_heavy(kb, words, rows):
+    words = ["-m", "cisgraph", "--home", kb.home, *words]
     ended = subprocess.run(
         [sys.executable, "-X", "importtime", *words], capture_output=True, text=True
     )
     assert ended.stdout == command(kb, *words[4:])
-    assert len(ended.stdout.splitlines()) == 6
+    assert len(ended.stdout.splitlines()) == 1 + rows
     assert not any(f" {it}." in ended.stderr for it in ("numpy", "pandas", "scipy", "pyarrow"))
 
 

@@ -7,8 +7,21 @@ import click
 
 from cisgraph.analysis.enrichment.options import MODELS
 from cisgraph.cli.finemap import plots_option, show_option, shown
-from cisgraph.cli.options import example, knowledge_base, parameters_option, place_options
+from cisgraph.cli.options import (
+    example,
+    knowledge_base,
+    light_store,
+    parameters_option,
+    place_options,
+)
 from cisgraph.cli.output import prints_table
+
+
+def _listed(name: str, traits: tuple[str, ...] = ()) -> Any:
+    store = light_store()
+    from cisgraph.workflows.contents import listed
+
+    return listed(store, name, traits or None)
 
 
 @click.group("list")
@@ -21,28 +34,28 @@ def list_() -> None:
 @prints_table
 def tissues() -> Any:
     """The networks, with their edges and relationship type."""
-    return knowledge_base().list_tissues()
+    return _listed("tissues")
 
 
 @list_.command(epilog=example("list clusters"))
 @prints_table
 def clusters() -> Any:
     """The members of each cluster and merged network."""
-    return knowledge_base().list_clusters()
+    return _listed("clusters")
 
 
 @list_.command(epilog=example("list traits"))
 @prints_table
 def traits() -> Any:
     """The traits, with their scored genes, tested tissues and GWAS."""
-    return knowledge_base().list_traits()
+    return _listed("traits")
 
 
 @list_.command(epilog=example("list panels"))
 @prints_table
 def panels() -> Any:
     """The reference panels."""
-    return knowledge_base().list_panels()
+    return _listed("panels")
 
 
 trait_filter = click.option(
@@ -55,7 +68,7 @@ trait_filter = click.option(
 @prints_table
 def scores(trait: tuple[str, ...]) -> Any:
     """The gene scores, the strongest first."""
-    return knowledge_base().list_scores(trait or None)
+    return _listed("scores", trait)
 
 
 @list_.command(epilog=example("list pathways --trait gout"))
@@ -63,14 +76,14 @@ def scores(trait: tuple[str, ...]) -> Any:
 @prints_table
 def pathways(trait: tuple[str, ...]) -> Any:
     """The pathway scores, the strongest first."""
-    return knowledge_base().list_pathways(trait or None)
+    return _listed("pathways", trait)
 
 
 @list_.command(epilog=example("list annotations"))
 @prints_table
 def annotations() -> Any:
     """The annotations that were loaded, with their group and tissue."""
-    return knowledge_base().list_annotations()
+    return _listed("annotations")
 
 
 @list_.command(epilog=example("list enrichments --trait gout"))
@@ -87,7 +100,7 @@ def enrichments(trait: tuple[str, ...], model: str) -> Any:
 @prints_table
 def loci(trait: tuple[str, ...]) -> Any:
     """The current loci."""
-    return knowledge_base().list_loci(trait or None)
+    return _listed("loci", trait)
 
 
 @list_.command(epilog=example("list finemapping --trait gout --show loci"))
@@ -115,7 +128,7 @@ def tables(run: str | None, name: str | None) -> Any:
 @prints_table
 def runs() -> Any:
     """Every load and analysis, with its parameters and its inputs' checksums."""
-    return knowledge_base().list_runs()
+    return _listed("runs")
 
 
 @list_.command(epilog=example("list results --trait asthma"))
@@ -126,8 +139,7 @@ def results(trait: tuple[str, ...], run: str | None) -> Any:
     """The current connectivity results."""
     if trait and run:
         raise click.UsageError("give --trait or --run, not both")
-    knowledge = knowledge_base()
-    return knowledge.result(run).table if run else knowledge.list_results(trait or None)
+    return knowledge_base().result(run).table if run else _listed("results", trait)
 
 
 @click.command(epilog=example("remove --tissue retina"))
@@ -150,4 +162,7 @@ def remove(**arguments: Any) -> Any:
 @prints_table
 def cypher(**arguments: Any) -> Any:
     """Run a Cypher statement, read-only unless --write is given."""
-    return knowledge_base().cypher(**arguments)
+    store = light_store()
+    from cisgraph.workflows import contents
+
+    return contents.cypher(store, **arguments)

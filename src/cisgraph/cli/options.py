@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +16,7 @@ from cisgraph.analysis.gwas.options import P_SCALES
 if TYPE_CHECKING:
     from cisgraph.knowledge_base import KnowledgeBase
     from cisgraph.workflows.connection import Connection
+    from cisgraph.workflows.store import Store
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
@@ -65,6 +67,18 @@ def connection() -> Connection:
     from cisgraph.workflows.connection import Connection
 
     return click.get_current_context().with_resource(closing(Connection(**place())))
+
+
+def light_store() -> Store:
+    """For answers that need no pandas. Neo4j's driver imports it if it can, which is slow."""
+    hidden = [name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        from cisgraph.workflows.store import Store
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+    return Store(connection())
 
 
 def given(*names: str) -> bool:

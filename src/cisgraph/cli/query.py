@@ -1,18 +1,15 @@
 """`cisgraph query`, `export` and `report`: answers from the graph."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from cisgraph.cli.options import (
-    connection,
     example,
     given,
     knowledge_base,
+    light_store,
     parameters_option,
     place_options,
 )
@@ -36,18 +33,6 @@ def _write(network: Network, output: Path | None, table_format: str | None) -> N
         (write_npz if output.suffix.lower() == ".npz" else write_graphml)(network, output)
     else:
         show(network.edges(), output, table_format)
-
-
-@contextmanager
-def _without(*modules: str) -> Iterator[None]:
-    """Neo4j's driver imports these if it can, which takes longer than a whole lookup."""
-    hidden = [name for name in modules if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        for name in hidden:
-            del sys.modules[name]
 
 
 def _option(parameter: Parameter) -> click.Option:
@@ -75,11 +60,10 @@ def _command(question: Question) -> click.Command:
     def run(
         show_cypher: bool, output: Path | None, table_format: str | None, **arguments: Any
     ) -> None:
-        with _without("numpy", "pandas", "pyarrow"):
-            from cisgraph.workflows.questions.asking import ask
-            from cisgraph.workflows.store import Store
+        store = light_store()
+        from cisgraph.workflows.questions.asking import ask
 
-        answer = ask(Store(connection()), question.name, arguments, run=not show_cypher)
+        answer = ask(store, question.name, arguments, run=not show_cypher)
         if show_cypher:
             click.echo(answer.statement.pasteable())
         elif _is_graph_file(output):

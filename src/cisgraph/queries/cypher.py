@@ -1,19 +1,19 @@
-"""A user's own statement, as a DataFrame."""
+"""A user's own statement."""
 
 from collections.abc import Mapping
 from typing import Any
 
-import pandas as pd
 from neo4j import SummaryCounters
 from neo4j.graph import Entity, Path
 
 from cisgraph.graph import Graph
 from cisgraph.progress import log
+from cisgraph.queries.statement import Columns
 
 
 def run_cypher(
     graph: Graph, statement: str, parameters: Mapping[str, Any], *, write: bool
-) -> pd.DataFrame:
+) -> Columns:
     def run() -> tuple[list[str], list[tuple[Any, ...]], SummaryCounters]:
         # A managed transaction would forbid CALL ... IN TRANSACTIONS, and might write twice.
         with graph.session(write=write) as session:
@@ -25,11 +25,7 @@ def run_cypher(
     if counters.contains_updates:
         changes = {name: n for name, n in vars(counters).items() if n and not name.startswith("_")}
         log.info(", ".join(f"{name.replace('_', ' ')}: {n:,}" for name, n in changes.items()))
-    table = pd.DataFrame(records, columns=columns, dtype=object)
-    # A whole number beside a null must not turn into a float.
-    kinds = {name: pd.api.types.infer_dtype(table[name]) for name in columns}
-    gapped = [name for name in columns if kinds[name] == "integer" and table[name].hasnans]
-    return table.astype(dict.fromkeys(gapped, "Int64")).infer_objects()
+    return {name: [it[place] for it in records] for place, name in enumerate(columns)}
 
 
 def _plain(value: Any) -> Any:

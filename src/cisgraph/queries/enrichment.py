@@ -4,10 +4,9 @@ import json
 
 import pandas as pd
 
-from cisgraph.analysis.enrichment.result import LOCI
 from cisgraph.graph import Transaction, column, row, rows
 from cisgraph.queries import catalogue
-from cisgraph.queries.catalogue import Properties, frame
+from cisgraph.queries.catalogue import Properties
 from cisgraph.schema.model import READY
 
 STORED_INPUTS = (
@@ -28,12 +27,6 @@ def annotation_nodes(tx: Transaction) -> dict[str, Properties]:
         RETURN a {.*, tissue: [(a)-[:MEASURED_IN]->(t) | t.name][0]} ORDER BY a.name
     """
     return {annotation["name"]: annotation for annotation in column(tx, statement)}
-
-
-def annotations(tx: Transaction) -> pd.DataFrame:
-    columns = ["name", "group", "tissue", "kind", "size"]
-    table = pd.DataFrame(list(annotation_nodes(tx).values()), columns=columns)
-    return table.rename(columns={"name": "annotation"})
 
 
 def block_table(tx: Transaction) -> Properties | None:
@@ -122,20 +115,3 @@ def has_changed(inputs: dict[str, str], now: dict[str, str], trait: str) -> bool
 
 def run_parameters(tx: Transaction, run: str) -> Properties:
     return dict(json.loads(row(tx, "MATCH (r:Run {id: $id}) RETURN r.parameters", id=run)[0]))
-
-
-def loci(tx: Transaction, traits: list[str]) -> pd.DataFrame:
-    table = frame(
-        tx,
-        """
-        MATCH (t:Trait)-[:HAS_LOCUS]->(l:Locus) WHERE t.name IN $traits AND l.ppa IS NOT NULL
-        OPTIONAL MATCH (l)-[near:NEAREST_GENE]->(g:Gene)
-        RETURN t.name AS trait, l.name AS locus, l.chromosome AS chromosome, l.start AS start,
-               l.end AS end, l.lead AS lead, l.position AS position, l.neg_log10_p AS neg_log10_p,
-               l.ppa AS ppa, l.leads AS leads, g.symbol AS gene, near.distance AS distance,
-               l.block AS block, t.loci_stale AS stale
-        ORDER BY trait, neg_log10_p DESC, locus
-        """,
-        traits=traits,
-    )
-    return table[["trait", *LOCI, "stale"]].astype({"distance": "Int64", "block": str, "gene": str})

@@ -1,20 +1,15 @@
-"""Looking up and removing what is stored, by the names that users type."""
+"""Looking up what is stored, by the names that users type."""
 
-from collections.abc import Collection, Iterable
-
-import pandas as pd
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 from cisgraph.errors import GraphError, InputError, known_name
-from cisgraph.graph import Graph, Transaction
-from cisgraph.loader.files.builds import check_builds
-from cisgraph.loader.graph.enrichment import remove_annotation
-from cisgraph.loader.graph.gwas import remove_panel
-from cisgraph.loader.graph.tissues import begin_removal
-from cisgraph.loader.graph.traits import remove_trait
+from cisgraph.graph import Graph
 from cisgraph.progress import log
-from cisgraph.queries import catalogue, genes
+from cisgraph.queries import catalogue, genes, listings
 from cisgraph.queries.catalogue import Properties
-from cisgraph.queries.enrichment import annotation_nodes
+from cisgraph.queries.cypher import run_cypher
+from cisgraph.queries.statement import Columns
 from cisgraph.schema.model import READY
 from cisgraph.workflows.store import Store
 
@@ -57,15 +52,6 @@ def stored_gene_table(graph: Graph) -> Properties:
     return table
 
 
-def check_stored_builds(
-    graph: Graph, what: str, build: str | None, *, replacing: str = "", advice: str = ""
-) -> None:
-    """A graph has one build. `replacing` is as `catalogue.builds` describes it."""
-    for other, stored in graph.read(catalogue.builds).items():
-        if other != replacing:
-            check_builds(what, build, other, stored, advice)
-
-
 def chosen_tissues(graph: Graph, names: Names | None) -> dict[str, Properties]:
     """Those with a whole network. Any other is an error if named, else passed over."""
     stored = graph.read(catalogue.tissue_nodes)
@@ -85,32 +71,14 @@ def chosen_tissues(graph: Graph, names: Names | None) -> dict[str, Properties]:
     return chosen
 
 
-def remove(
-    store: Store, tissues: Names, traits: Names, panels: Names, annotations: Names
-) -> pd.DataFrame:
-    named = {
-        "tissue": (as_names(tissues), catalogue.tissue_nodes),
-        "trait": (as_names(traits), catalogue.trait_nodes),
-        "panel": (as_names(panels), catalogue.panel_nodes),
-        "annotation": (as_names(annotations), annotation_nodes),
-    }
-    if not any(names for names, _ in named.values()):
-        raise InputError("name what to remove, with --annotation, --panel, --tissue or --trait")
-    with store.writing() as writer:
-        chosen = {
-            kind: choose(kind, names, writer.graph.read(nodes))
-            for kind, (names, nodes) in named.items()
-        }
+def listed(store: Store, name: str, traits: Names | None = None) -> Columns:
+    graph = store.for_reading()
+    return graph.read(listings.BY_NAME[name].columns, list(chosen_traits(graph, traits)))
 
-        def mark(tx: Transaction) -> list[Properties]:
-            for trait in chosen["trait"]:
-                remove_trait(tx, trait)
-            for panel in chosen["panel"]:
-                remove_panel(tx, panel)
-            for annotation in chosen["annotation"]:
-                remove_annotation(tx, annotation)
-            return [begin_removal(tx, name) for name in chosen["tissue"]]
 
-        writer.finish(writer.graph.write(mark))
-    removed = [(kind, name) for kind, names in chosen.items() for name in names]
-    return pd.DataFrame(removed, columns=["removed", "name"])
+def cypher(store: Store, statement: str, parameters: Mapping[str, Any], write: bool) -> Columns:
+    graph = store.for_reading(tolerate_foreign=True)
+    if not write:
+        return run_cypher(graph, statement, parameters, write=False)
+    with store.turn_to_write() as graph:
+        return run_cypher(graph, statement, parameters, write=True)

@@ -15,7 +15,7 @@ from cisgraph.analysis.finemap.result import Finemapping
 from cisgraph.errors import InputError
 from cisgraph.graph import column
 from cisgraph.progress import bar
-from cisgraph.queries import catalogue, enrichment
+from cisgraph.queries import catalogue, listings
 from cisgraph.queries.catalogue import Properties
 from cisgraph.report.atlas import plot_atlas
 from cisgraph.report.connectivity import plot_curves, plot_ranking
@@ -46,7 +46,7 @@ class TraitReport:
     def __init__(self, store: Store, trait: Properties, loci: int) -> None:
         self._store, self._trait, self._name, self._loci = store, trait, trait["name"], loci
         self._graph, self._findings = store.for_reading(), list[str]()
-        self._results = self._graph.read(catalogue.results, [self._name])
+        self._results = self._graph.read(listings.RESULTS.frame, [self._name])
         self._current = self._results[~self._results["stale"].astype(bool)]
 
     def _ask(self, name: str, **arguments: Any) -> pd.DataFrame:
@@ -115,9 +115,9 @@ class TraitReport:
     def _genes(self, section: Section) -> None:
         if self._trait.get("stale"):
             raise InputError("its scores are stale; run `cisgraph score-genes` again")
-        scores = self._graph.read(catalogue.gene_scores, [self._name]).drop(columns="trait")
+        scores = self._graph.read(listings.SCORES.frame, [self._name]).drop(columns="trait")
         section.table("Gene scores.", scores, BEST_ROWS)
-        pathways = self._graph.read(catalogue.pathways, [self._name]).drop(columns="trait")
+        pathways = self._graph.read(listings.PATHWAYS.frame, [self._name]).drop(columns="trait")
         section.table("Pathways.", pathways, BEST_ROWS)
         if len(self._current) and (best := self._current.iloc[0])["q"] < SIGNIFICANT_Q:
             caption = f"The genes that drive {best['tissue']}, and candidates tied to them."
@@ -140,7 +140,9 @@ class TraitReport:
         if "finemap_run" not in self._trait:
             if self._trait.get("loci_stale"):
                 raise InputError("its inputs have changed; run `cisgraph loci` again")
-            loci = self._graph.read(enrichment.loci, [self._name]).drop(columns=["trait", "stale"])
+            loci = self._graph.read(listings.LOCI.frame, [self._name]).drop(
+                columns=["trait", "stale"]
+            )
             section.table("Risk loci. They have not been fine-mapped.", loci)
             return
         mapped, genes = saved_finemapping(self._store, self._name), self._ask("genes")
@@ -232,13 +234,13 @@ def write_report(
         page.text(note)
     for name, trait in traits.items():
         TraitReport(store, trait, loci).write(page.part(name if len(traits) > 1 else "Results"))
-    results = graph.read(catalogue.results, list(traits))
+    results = graph.read(listings.RESULTS.frame, list(traits))
     if len(traits) > 1:
         _compare(store, page.part("The traits together"), list(traits), results)
     statement = "MATCH (n:Tissue|Panel|Annotation|GeneTable|BlockTable) RETURN DISTINCT n.run"
     used = {*graph.read(column, statement), *results["run"]}
     used |= {trait.get(key) for trait in traits.values() for key in _RUNS}
-    runs = graph.read(catalogue.runs)
+    runs = graph.read(listings.RUNS.frame)
     add_methods(page, runs[runs["run"].isin(used)])
     output.write_text(render(page), "utf-8")
     return output

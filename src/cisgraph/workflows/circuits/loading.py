@@ -22,7 +22,8 @@ from cisgraph.schema.nodes import ENHANCER
 from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map, readers
 from cisgraph.workflows.circuits.opening import open_circuit, under_names
-from cisgraph.workflows.contents import Names, check_stored_builds, choose
+from cisgraph.workflows.contents import Names, choose
+from cisgraph.workflows.loading.builds import check_stored_builds
 from cisgraph.workflows.loading.networks import check_disk, stage_network, write_tissues
 from cisgraph.workflows.store import Store
 

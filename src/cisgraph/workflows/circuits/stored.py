@@ -16,7 +16,7 @@ from cisgraph.loader.graph import tissues
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.traits import input_checksums
 from cisgraph.progress import log
-from cisgraph.queries import catalogue, genes
+from cisgraph.queries import catalogue, genes, listings
 from cisgraph.queries.catalogue import Properties
 from cisgraph.queries.circuits import routes
 from cisgraph.queries.networks import export_network
@@ -93,7 +93,7 @@ def _store_groups(
     graph = writer.graph
     stored, names = graph.read(catalogue.tissue_nodes), graph.read(genes.gene_names)
     members = {str(name): sorted(it) for name, it in table.groupby("cluster")["tissue"]}
-    ties = graph.read(catalogue.memberships)
+    ties = graph.read(listings.CLUSTERS.frame)
     for name, listed in members.items():
         if name in stored and name not in published and stored[name].get("merged") != why:
             raise InputError(
@@ -156,7 +156,7 @@ def _type_of(opened: NetworkSet, tissues: list[str]) -> str:
 
 def stored_clusters(graph: Graph) -> pd.DataFrame:
     """`tissue` and `cluster`, for the two-stage search."""
-    ties = graph.read(catalogue.memberships)
+    ties = graph.read(listings.CLUSTERS.frame)
     ties = ties[ties["merged"] != CUSTOM]
     if ties.empty:
         raise InputError(
@@ -173,7 +173,7 @@ def stored_clusters(graph: Graph) -> pd.DataFrame:
 def trace(graph: Graph, tissue: str, tf: str, gene: str) -> pd.DataFrame:
     (start,) = chosen_tissues(graph, tissue)
     tf, gene = graph.read(genes.symbols_of, [tf, gene])
-    stored, ties = chosen_tissues(graph, None), graph.read(catalogue.memberships)
+    stored, ties = chosen_tissues(graph, None), graph.read(listings.CLUSTERS.frame)
 
     def sources(name: str) -> list[Properties]:
         if stored[name].get("stale"):

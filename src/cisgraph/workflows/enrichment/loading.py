@@ -12,9 +12,9 @@ from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.shelved_annotations import save_annotations, save_table
 from cisgraph.queries import catalogue
 from cisgraph.queries.enrichment import annotation_nodes, block_table
-from cisgraph.workflows.contents import check_stored_builds
 from cisgraph.workflows.enrichment.annotations import annotations_from_files
 from cisgraph.workflows.enrichment.options import AnnotationFiles
+from cisgraph.workflows.loading.builds import check_stored_builds
 from cisgraph.workflows.reading import read_file
 from cisgraph.workflows.store import Store
 

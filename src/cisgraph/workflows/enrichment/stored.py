@@ -16,7 +16,7 @@ from cisgraph.loader.graph.enrichment import write_comparison, write_enrichment
 from cisgraph.loader.graph.loci import write_gene_tests, write_loci
 from cisgraph.loader.graph.runs import Run
 from cisgraph.progress import log
-from cisgraph.queries import catalogue, enrichment, genes
+from cisgraph.queries import catalogue, enrichment, genes, listings
 from cisgraph.queries.catalogue import Properties
 from cisgraph.workflows.contents import Names, stored_gene_table
 from cisgraph.workflows.enrichment import analyses
@@ -146,7 +146,7 @@ def compare_stored(
         for name, it in own.items()
     }
     found, weights = (
-        graph.read(enrichment.loci, list(current["loci"])),
+        graph.read(listings.LOCI.frame, list(current["loci"])),
         _saved(store, "table", current["enrichment"]),
     )
     result = analyses.compare(weights, found, stored_blocks(store), by, clusters)
@@ -167,7 +167,7 @@ def examine_stored(store: Store, trait: Names | None, stated: GeneTests) -> pd.D
     )
     traits, coordinates = with_current(graph, trait, "loci")["loci"], _coordinates(graph)
     run.inputs |= {f"loci of {name}": it["loci_run"] for name, it in traits.items()}
-    lists = analyses.lists_of(graph.read(enrichment.loci, list(traits)), pleiotropic)
+    lists = analyses.lists_of(graph.read(listings.LOCI.frame, list(traits)), pleiotropic)
     table = analyses.examine_genes(lists, names, coordinates, stated, run.inputs)
     save_tables(store.home, run.id, {"gene_sets": table})
     with store.writing() as writer:

@@ -16,7 +16,7 @@ from cisgraph.loader.graph import shelved
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.variants import write_finemapping
 from cisgraph.progress import log
-from cisgraph.queries import enrichment, genes
+from cisgraph.queries import genes, listings
 from cisgraph.threads import ordered_map
 from cisgraph.workers import traits_at_once
 from cisgraph.workflows.contents import Names
@@ -77,7 +77,7 @@ def finemap_stored(
             (placed_by(it, genotypes), genotypes)
             for it, genotypes in [(shelved.open_gwas(shelf, own), panel), *others]
         ]
-        spans = graph.read(enrichment.loci, [name]) if name in with_loci else given
+        spans = graph.read(listings.LOCI.frame, [name]) if name in with_loci else given
         if spans is None or spans.empty:
             log.info(f"The loci of {name} are those around its genome-wide significant variants")
             spans = hits([it for it, _ in studies])

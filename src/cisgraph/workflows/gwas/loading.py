@@ -20,9 +20,9 @@ from cisgraph.loader.graph.runs import Run
 from cisgraph.progress import log
 from cisgraph.queries import catalogue
 from cisgraph.tally import Tally
-from cisgraph.workflows.contents import check_stored_builds
 from cisgraph.workflows.gwas.options import Reading
 from cisgraph.workflows.gwas.reading import default_trait, gwas_from_file, log_panel
+from cisgraph.workflows.loading.builds import check_stored_builds
 from cisgraph.workflows.store import Store
 
 _LIFT = "; lift them with --chain"

@@ -21,7 +21,7 @@ from cisgraph.queries import catalogue, genes
 from cisgraph.queries.networks import export_network, types_around
 from cisgraph.schema.model import READY
 from cisgraph.tally import Tally
-from cisgraph.workflows.contents import check_stored_builds
+from cisgraph.workflows.loading.builds import check_stored_builds
 from cisgraph.workflows.reading import read_gene_table
 from cisgraph.workflows.store import Store
 from cisgraph.workflows.writer import Writer
