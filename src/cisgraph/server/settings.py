@@ -51,6 +51,9 @@ def configuration(bolt_port: int, http_port: int, memory: int) -> str:
         # Logs are dropped at a checkpoint. By the clock, a load would pile up 20 GB of them.
         "db.checkpoint": "VOLUME",
         "db.checkpoint.interval.volume": "1g",
+        # Community compiles no expressions, but would plan a statement anew at its tenth use.
+        "internal.cypher.expression_engine": "interpreted",
+        "internal.dbms.dump_diagnostics": "false",  # half a second of each start
         # A stop then takes 0.3 s, not 10.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     }

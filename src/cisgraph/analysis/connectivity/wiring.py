@@ -75,6 +75,7 @@ class Wiring:
             else DenseKernel(adjacency, selection.nodes, threads)
         )
         self._neighbours = Neighbours(self.genes, neighbour_distance, self._kernel)
+        self._last_centrality: tuple[NDArray[np.bool_], Doubles] | None = None
 
     def sums_to(self, chosen: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:
         """Each gene's sum of K to the chosen genes that lie apart from it, and their number."""
@@ -83,9 +84,12 @@ class Wiring:
 
     def centrality(self, ranked: NDArray[np.bool_]) -> Doubles:
         """Each ranked gene's mean K to the other ranked genes."""
-        sums, counts = self.sums_to(ranked)
-        means: Doubles = np.divide(sums, counts, out=np.zeros_like(sums), where=counts > 0)
-        return means[ranked]
+        last = self._last_centrality  # traits that one tool has scored often rank the same genes
+        if last is None or not np.array_equal(last[0], ranked):
+            sums, counts = self.sums_to(ranked)
+            means = np.divide(sums, counts, out=np.zeros_like(sums), where=counts > 0)
+            last = self._last_centrality = ranked.copy(), means
+        return last[1][ranked]
 
     def among(self, rows: Indices, columns: Indices) -> Doubles:
         """That block of K, with 0 for a gene and itself or its neighbour."""
