@@ -70,6 +70,8 @@ def time_examples(size, timer, lines):
         try:
             for line in lines:
                 show(size, timer.__name__, timer(shlex.split(line)), line)
+                if cisgraph.KnowledgeBase().status().state == "starting":
+                    show(size, timer.__name__, timer(["db", "start"]), "the start after that")
         finally:
             cisgraph.KnowledgeBase().stop()
 
