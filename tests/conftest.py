@@ -1,4 +1,5 @@
 import os
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +11,7 @@ from cisgraph.demo.association import write_association_study
 from cisgraph.demo.genome import Sizes
 from cisgraph.demo.run import infer_from
 from cisgraph.demo.simulate import simulate as simulate_study
+from cisgraph.server import settings as server_settings
 
 settings.register_profile(
     "seeded",
@@ -32,11 +34,11 @@ SHORT_LIVED_JAVA = (
 
 @pytest.fixture(scope="session", autouse=True)
 def _away_from_the_users_graph(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as environment:
         for name in ("URI", "USER", "PASSWORD", "DATABASE"):
-            patch.delenv(f"CISGRAPH_{name}", raising=False)
-        patch.setenv("JAVA_TOOL_OPTIONS", SHORT_LIVED_JAVA)
-        patch.setenv("CISGRAPH_HOME", str(tmp_path_factory.mktemp("default") / "home"))
+            environment.delenv(f"CISGRAPH_{name}", raising=False)
+        environment.setenv("JAVA_TOOL_OPTIONS", SHORT_LIVED_JAVA)
+        environment.setenv("CISGRAPH_HOME", str(tmp_path_factory.mktemp("default") / "home"))
         yield
 
 
@@ -59,10 +61,13 @@ def world(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def running(tmp_path_factory):
-    """One real server for each process, in a home whose path needs quoting."""
+    """One real server, in a home whose path needs quoting."""
     knowledge = KnowledgeBase(tmp_path_factory.mktemp("graph") / "my hôme's")
-    yield knowledge
-    knowledge.stop()
+    # Each test empties the graph, after which Neo4j would plan every statement anew.
+    usual, kept_plans = server_settings.configuration, "dbms.cypher.min_replan_interval=1h\n"
+    with patch.object(server_settings, "configuration", lambda *it: usual(*it) + kept_plans):
+        yield knowledge
+        knowledge.stop()
 
 
 def _emptied(running):
@@ -148,13 +153,21 @@ def toy(real):
     return real.CIRCUIT_INPUTS / "authors_toy_circuit"
 
 
-# A process takes whole files. These long ones go first, so that both processes end together.
-LONGEST = ("graph/test_real_data", "commands/", "test_real_", "test_pages", "graph/", "test_atlas")
+# Long files go first, so that both processes end together. Those that restart the server go last.
+EARLY = ("graph/test_real_data", "test_real_", "test_models", "test_enrichment")
+RESTARTING = ("test_importing", "test_backups")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    items.sort(
-        key=lambda it: [*(name in it.nodeid.partition(":")[0] for name in LONGEST), True].index(
-            True
-        )
-    )
+    """One process takes the tests of the shared server, which is slow until it has warmed up."""
+
+    def place(item):
+        if "running" in item.fixturenames:
+            return 0, item.path.stem in RESTARTING
+        return 1, [*(name in item.path.as_posix() for name in EARLY), True].index(True)
+
+    items.sort(key=place)
+    for item in items:
+        group = "server" if "running" in item.fixturenames else item.module.__name__
+        item.add_marker(pytest.mark.xdist_group(group))

@@ -11,7 +11,6 @@ from benchmarks.null_data import PAIRS, NullData
 from benchmarks.regulators import null_p_values
 from cisgraph.analysis.connectivity.enrichment import Effort, measure_enrichment
 from cisgraph.analysis.connectivity.options import ConnectivityOptions
-from cisgraph.threads import ordered_map
 
 
 @pytest.mark.parametrize("pair", range(4))
@@ -51,8 +50,8 @@ def null_data(real):
 @pytest.mark.parametrize("kind", ["free", "length", "rotated"])
 def test_the_default_null_rejects_3_to_7_percent(null_data, kind):
     """1,020 data sets. benchmarks/calibration.py runs more, and with adaptive draws."""
-    p = ordered_map(lambda pair: p_values(pair, kind, 340, permutations=39), null_data, 3)
-    assert 0.03 <= (np.concatenate(list(p))[:, 0] <= 0.05).mean() <= 0.07
+    p = [p_values(pair, kind, 340, permutations=39) for pair in null_data]
+    assert 0.03 <= (np.concatenate(p)[:, 0] <= 0.05).mean() <= 0.07
 
 
 @pytest.mark.parametrize("kind", ["length", "rotated", "centrality"])

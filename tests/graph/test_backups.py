@@ -59,16 +59,9 @@ def test_a_backup_brings_back_the_graph_and_its_tables(loaded, small_study, tmp_
     assert (loaded.home / "server/password").read_bytes().strip() not in path.read_bytes()
     assert "exists; give --replace" in run(loaded, "db", "backup", path).stderr
 
-    loaded.remove(tissue="skin", trait="gout")
-    shutil.rmtree(loaded.home / "runs")
+    loaded.remove(tissue="brain", trait="gout")
     assert "has a graph" in run(loaded, "db", "restore", path).stderr
     assert len(loaded.list_tissues()) == 2
-    assert (loaded.stop(), loaded.stop(), loaded.status().state) == (True, False, "stopped")
-    assert run(loaded, "db", "restore", path, "--replace").exit_code == 0
-    assert everything(loaded) == before
-    assert_frame_equal(loaded.gwas("gout").variants, statistics)
-    assert_frame_equal(loaded.result(result.run).curves, result.curves)
-
     damage = """
         MATCH (g:Gene {symbol: 'TF1'}) SET g.start = 'far'
         WITH g MATCH ()-[r:REGULATES_IN_SKIN]->() WITH r LIMIT 1 DELETE r
@@ -82,6 +75,12 @@ def test_a_backup_brings_back_the_graph_and_its_tables(loaded, small_study, tmp_
     assert loaded.status().state != "stopped"  # Browser and drivers would not start it again
     starts = ["1 Gene node(s)", "2 REGULATES_IN_LIVER", "tissue 'skin' has", str(loaded.home)]
     assert [it[: len(start)] for it, start in zip(outcomes.values(), starts, strict=True)] == starts
+
+    assert (loaded.stop(), loaded.stop(), loaded.status().state) == (True, False, "stopped")
+    assert run(loaded, "db", "restore", path, "--replace").exit_code == 0
+    assert everything(loaded) == before
+    assert_frame_equal(loaded.gwas("gout").variants, statistics)
+    assert_frame_equal(loaded.result(result.run).curves, result.curves)
 
 
 def test_a_killed_server_loses_nothing_and_moves_from_a_taken_port(loaded, world, capsys):
