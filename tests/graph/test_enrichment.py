@@ -57,6 +57,17 @@ def test_stored_results_are_those_of_the_files(ready, small_study, tmp_path):
     assert_frame_equal(ready.table(found.run, "variants_1"), found.variants)
 
 
+def test_an_annotation_is_tied_to_the_tissue_of_its_name_unless_told_otherwise(loaded, write):
+    peaks = [write(f"{name}.bed", "1\t0\t2000\n") for name in ("Liver", "lung")]
+
+    def ties(**stated):
+        loaded.load_annotations(peaks, build="hg19", **stated)
+        return loaded.list_annotations().dropna(subset="tissue")[["annotation", "tissue"]].values
+
+    assert ties().tolist() == [["Liver", "liver"]]
+    assert ties(tissue="skin").tolist() == [["Liver", "skin"], ["lung", "skin"]]
+
+
 def test_results_go_stale_with_their_inputs_and_are_then_not_used(ready, small_study, write):
     def stale_after(change):
         ready.enrich(annotation="digestive")

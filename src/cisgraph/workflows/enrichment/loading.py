@@ -27,11 +27,13 @@ def load_annotations(
     named = {"build": build, "tissue": tissue, "baseline": baseline}
     run = Run("load annotations", {**stated, **files, **named})
     annotations = annotations_from_files(paths, build, stated, run.inputs)
-    ties = {it.name: tissue for it in annotations.items if tissue and not it.is_baseline}
+    tested = [it.name for it in annotations.items if not it.is_baseline]
     with store.writing() as writer:
         graph, advice = writer.graph, "; lift them with --chain"
         check_stored_builds(graph, "these annotations", annotations.build, advice=advice)
         stored, tissues = graph.read(annotation_nodes), graph.read(catalogue.tissue_nodes)
+        folded = {it.casefold() for it in tissues}
+        ties = {it: tissue or it for it in tested if tissue or it.casefold() in folded}
         ties = {
             it: known_name("tissue", own, tissues)
             for it, own in (ties | annotations.tissues).items()
