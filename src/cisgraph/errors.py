@@ -34,6 +34,8 @@ class UnknownName(InputError):
         near += sorted(option for option in by_folded if folded in option and option not in near)
         if near:
             hint = "did you mean " + " or ".join(repr(by_folded[key]) for key in near[:4]) + "?"
+        elif len(known) == 1:
+            hint = f"the only one is {min(known)!r}"
         elif known:
             hint = f"there are {len(known):,}, such as {min(known)!r}"
         else:

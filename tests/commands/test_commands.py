@@ -158,6 +158,11 @@ def test_light_commands_import_nothing_heavy(command):
     assert imported & {"click", "numpy", "pandas", "neo4j", "numba"} == {"click"}
 
 
+@pytest.mark.parametrize("group", ["", "load", "circuits", "query"])
+def test_help_cuts_no_summary_short(group):
+    assert "..." not in run(f"{group} --help").stdout.partition("Commands:")[2]
+
+
 def test_the_demo_finds_its_tissue_and_touches_no_other_graph(loaded, tmp_path):
     runs = loaded.list_runs()
     users = {"CISGRAPH_HOME": str(loaded.home), "CISGRAPH_URI": loaded.status().uri}

@@ -68,6 +68,7 @@ def test_a_bad_last_input_is_found_before_the_first_is_stored(kb, folder):
         (f'{HEAD}network = "x"\n{GWAS}', "did you mean 'networks'"),
         (f'{HEAD}gwas = "gwas.tsv.gz"', "gwas must be a table"),
         (f'{HEAD}blocks = "absent.bed"\n{GWAS}', "absent.bed does not exist"),
+        (f'{HEAD}blocks = "b.bed"\npanel = "p"\n{GWAS}', "(?s)p names no panel.*b.bed does not"),
         (f'{HEAD}blocks = "C:\\data"\n{GWAS}', "single quotes"),
         (f'{HEAD}{GWAS}b = {{ path = "gwas.tsv.gz", n = "many" }}', "gwas.b.n must be a number"),
         (f"{HEAD}{GWAS}[finemap]\ncoverage = 2", "coverage must be from"),

@@ -80,6 +80,17 @@ for command in (
     main.add_command(command)
 
 
+def _list_whole_summaries(group: click.Group) -> None:
+    """Otherwise click cuts each off at the end of its line."""
+    for command in group.commands.values():
+        command.short_help = command.get_short_help_str(limit=200)
+        if isinstance(command, click.Group):
+            _list_whole_summaries(command)
+
+
+_list_whole_summaries(main)
+
+
 def run() -> None:
     """The entry point. It tunes the process in ways that a library must not."""
     # cisgraph spreads its own work over the cores, and idle BLAS threads only spin.

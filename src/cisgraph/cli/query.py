@@ -51,7 +51,6 @@ def _command(question: Question) -> click.Command:
     @click.command(
         question.name,
         help=question.summary,
-        short_help=question.summary,
         epilog=example(f"query {question.name} {question.example}"),
         params=[_option(parameter) for parameter in question.parameters],
     )

@@ -135,14 +135,20 @@ def _study(table: dict[str, Any], path: Path) -> Study:
     _known(table, ["build", "seed", "report", *INPUTS, *ANALYSES], "the study")
     if "build" not in table or "genes" not in table:
         raise InputError("a study needs a `build` and `genes`")
-    inputs = []
+    inputs, mistakes = [], []
     for kind in filter(table.__contains__, INPUTS):
         stated, entries = table[kind], [("", table[kind])]
         if kind in _NAMED:
             entries = [(check_name(name), it) for name, it in _typed(stated, dict, kind).items()]
         elif kind in ("networks", "annotations") and isinstance(stated, list):
             entries = [("", it) for it in stated] if dict in map(type, stated) else entries
-        inputs += [_input(kind, name, it, path.parent) for name, it in entries]
+        for name, it in entries:
+            try:
+                inputs.append(_input(kind, name, it, path.parent))
+            except InputError as error:
+                mistakes.append(str(error))
+    if mistakes:
+        raise InputError("\n  ".join(mistakes))
     report = table.get("report", {})
     report = _known(
         report if isinstance(report, dict) else {"path": report}, ["path", "loci"], "report"

@@ -69,6 +69,8 @@ class _Run:
 
     def check(self) -> None:
         due = [it for it in self._study.inputs if self._ledger.done(self._key_of(it)) is None]
+        if not due:
+            return
         log.info(f"Checking the inputs that are new or changed: {len(due):,}")
         checker, level = Checker(self._study), log.level
         with bar("Checking", len(due)) as advance:
