@@ -21,7 +21,6 @@ from cisgraph.cli.options import (
     trait_option,
 )
 from cisgraph.cli.output import OutputFile, picture, prints_table, save_plot, show
-from cisgraph.progress import log
 
 FILES = ("scores", "network", "genes")
 FILE_OPTIONS = (
@@ -146,7 +145,7 @@ def connectivity(
     if plots:
         from cisgraph.report.connectivity import save_plots
 
-        log.info(f"Wrote {len(save_plots(result, plots))} plots to {plots}")
+        click.echo(f"Wrote {len(save_plots(result, plots))} plots to {plots}", err=True)
     save_plot("plot_atlas", result, heat_map)
     if details:
         show(result.table, details)

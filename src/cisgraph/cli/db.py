@@ -1,6 +1,5 @@
 """`cisgraph db`: the server."""
 
-import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,6 @@ import click
 
 from cisgraph.cli.options import PATH, connection, example, knowledge_base, place_options
 from cisgraph.cli.output import output_options, prints_table, show
-from cisgraph.progress import log
 
 if TYPE_CHECKING:
     from cisgraph.server.managed import Status
@@ -34,7 +32,7 @@ def start() -> Status:
 @place_options
 def stop() -> None:
     """Stop the home's server, once no command is writing."""
-    log.info("Stopped Neo4j" if connection().stop() else "Neo4j was not running")
+    click.echo("Stopped Neo4j" if connection().stop() else "Neo4j was not running", err=True)
 
 
 @db.command(epilog=example("db status"))
@@ -54,6 +52,8 @@ def browser(launch: bool) -> None:
     address = knowledge_base().browser()
     click.echo(address)
     if launch:
+        import webbrowser
+
         webbrowser.open(address)
 
 

@@ -32,7 +32,6 @@ from cisgraph.cli.options import (
     trait_option,
 )
 from cisgraph.cli.output import OutputFile, prints_table, show
-from cisgraph.progress import log
 
 if TYPE_CHECKING:
     from cisgraph import Annotations, Gwas, Panel
@@ -157,7 +156,7 @@ def enrich(
     if plots:
         from cisgraph.report.enrichment import save_plots
 
-        log.info(f"Wrote {len(save_plots(result, model, plots))} plots to {plots}")
+        click.echo(f"Wrote {len(save_plots(result, model, plots))} plots to {plots}", err=True)
     return result.weights(model)
 
 

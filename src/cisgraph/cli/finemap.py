@@ -27,7 +27,6 @@ from cisgraph.cli.options import (
     trait_option,
 )
 from cisgraph.cli.output import prints_findings, prints_table
-from cisgraph.progress import log
 
 if TYPE_CHECKING:
     from cisgraph import Finemapping
@@ -52,7 +51,7 @@ def shown(result: Finemapping, show: str, plots: Path | None) -> Any:
     if plots:
         from cisgraph.report.locus import save_plots
 
-        log.info(f"Wrote {save_plots(result, plots)} plots to {plots}")
+        click.echo(f"Wrote {save_plots(result, plots)} plots to {plots}", err=True)
     return result.table if show == TABLES[0] else getattr(result, show)
 
 

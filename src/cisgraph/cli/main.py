@@ -2,7 +2,6 @@
 
 import gc
 import io
-import logging
 import os
 import sys
 from typing import Any
@@ -51,6 +50,9 @@ class PlainErrors(click.Group):
 @place_options
 def main() -> None:
     """From GWAS results to the tissues behind a trait, on Neo4j."""
+    import logging  # here, since it would add a fifth to the time of --help
+
+    logging.getLogger("neo4j").handlers = [logging.NullHandler()]  # its errors arrive as exceptions
 
 
 for command in (
@@ -97,7 +99,6 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing pandas and numba makes many lasting objects, which the collector keeps scanning.
     gc.set_threshold(200_000)
-    logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its errors arrive as exceptions
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # tables are UTF-8, whatever the locale
     try:
