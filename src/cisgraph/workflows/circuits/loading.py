@@ -7,7 +7,8 @@ import pandas as pd
 
 from cisgraph.analysis.circuits.routes import Router, TissueLayers
 from cisgraph.circuit import Circuit, checksum_of
-from cisgraph.errors import InputError
+from cisgraph.errors import GraphError, InputError
+from cisgraph.graph import Graph
 from cisgraph.loader.files.builds import check_builds, known_build
 from cisgraph.loader.files.links import read_links
 from cisgraph.loader.files.networks import given_names, with_names
@@ -15,9 +16,12 @@ from cisgraph.loader.files.sources import PathLike, check_name, read_source
 from cisgraph.loader.graph import circuits
 from cisgraph.loader.graph.runs import Run
 from cisgraph.loader.graph.staging import Staged, TissueElements
+from cisgraph.network import Network
 from cisgraph.progress import bar, log
 from cisgraph.queries import catalogue, genes
-from cisgraph.schema.model import CIRCUIT_PART, LINKS_PART
+from cisgraph.queries.catalogue import Properties
+from cisgraph.queries.networks import export_network
+from cisgraph.schema.model import CIRCUIT_PART, LINKS_PART, READY
 from cisgraph.schema.nodes import ENHANCER
 from cisgraph.tally import Tally
 from cisgraph.threads import ordered_map, readers
@@ -58,7 +62,7 @@ def load_circuit(
         checksum = circuit.shared_checksum()
         stored = graph.read(circuits.stored_circuit, checksum)
         circuit_id = stored or circuits.new_circuit_id()
-        router = Router(circuit)
+        router, tissues = Router(circuit), graph.read(catalogue.tissue_nodes)
 
         def stage(name: str) -> Staged | None:
             layers = router.layers(circuit.tissues[name])
@@ -67,7 +71,9 @@ def load_circuit(
             if not network.edge_count:
                 log.info(f"Tissue {name!r} has no edge, and is left out")
                 return None
-            staged = stage_network(writer, name, with_names(network, names, matches), top_edges)
+            resolved = with_names(network, names, matches)
+            network = _as_stored(graph, tissues.get(name), resolved.network)
+            staged = stage_network(writer, name, replace(resolved, network=network), top_edges)
             elements = _tissue_elements(circuit, layers)
             return writer.staging.save_elements(staged, CIRCUIT_PART, circuit_id, elements)
 
@@ -94,6 +100,25 @@ def load_circuit(
         ],
         columns=["tissue", "samples", "edges", "outcome"],
     )
+
+
+def _as_stored(graph: Graph, tissue: Properties | None, network: Network) -> Network:
+    """The stored network, if it is this one to the nine digits of an edge list.
+
+    Its edges then stay in place, and the results that rest on them stay current.
+    """
+    if not tissue or (tissue["state"], tissue["edges"]) != (READY, network.edge_count):
+        return network
+    if not tissue["directed"] or tissue["checksum"] == network.checksum():
+        return network
+    try:
+        stored = export_network(graph, tissue)
+    except GraphError:  # a damaged one is written anew
+        return network
+    same = np.array_equal(stored.labels, network.labels) and not (
+        (abs(stored.matrix - network.matrix) > 1e-8 * network.matrix).nnz
+    )
+    return stored if same and stored.checksum() == tissue["checksum"] else network
 
 
 def _tissue_elements(circuit: Circuit, layers: TissueLayers) -> TissueElements:
