@@ -1,3 +1,4 @@
+import gc
 import os
 from unittest.mock import patch
 
@@ -25,6 +26,7 @@ settings.load_profile("seeded")
 
 # The two test processes inherit this. Spinning BLAS threads would take the other's core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(200_000)  # as the command does
 
 # These servers do too little for Java's optimising compiler to earn its time back.
 SHORT_LIVED_JAVA = (
