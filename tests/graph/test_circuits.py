@@ -46,6 +46,21 @@ def test_the_toy_circuit_is_read_back_with_the_authors_weights(kb, toy):
     assert kb.trace("s1", "tf1", "g2").empty
 
 
+def test_a_circuit_leaves_its_networks_in_place_if_they_are_stored(kb, toy, tmp_path):
+    kb.load_circuit(toy)
+    expected, tissues = census(kb), kb.list_tissues()
+    network = kb.export("s1").edges()
+    kb.remove(tissue=["s1", "s2", "s3"])
+    network.to_csv(tmp_path / "s1.tsv", sep="\t", index=False)
+    kb.load_network(tmp_path / "s1.tsv", directed=True)
+    kb.cypher("MATCH ()-[r:REGULATES_IN_S1]->() SET r.seen = true", write=True)
+    assert kb.load_circuit(toy)["outcome"].tolist() == ["replaced", "loaded", "loaded"]
+    assert census(kb) == expected
+    assert kb.list_tissues().equals(tissues)
+    seen = kb.cypher("MATCH ()-[r:REGULATES_IN_S1]->() RETURN r.seen AS seen")["seen"]
+    assert seen.tolist() == [True] * len(network)
+
+
 def test_a_circuit_leaves_its_edge_list_in_place_and_replaces_any_other(kb, small_study, tmp_path):
     circuit, both = small_study / "circuit", ["brain", "liver"]
     kb.load_circuit(circuit, tissue=both)
